@@ -1,0 +1,43 @@
+"""From an expert's config to the expert: a new one for training, or a saved one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from experts.config import ExpertConfig, LexicalConfig, PretrainedConfig, SmallConfig
+from experts.encoders.pretrained import PretrainedEncoder
+from experts.encoders.small import SmallEncoder
+from experts.expert import Expert, field_of
+from experts.lexicon import Lexicon
+from experts.matching.alignment import Alignment
+from experts.matching.dense import DenseExpert
+from experts.matching.lexical import LexicalExpert
+
+
+def create_expert(
+    config: ExpertConfig, lexicon: Lexicon, entries: Sequence[str], device: torch.device
+) -> Expert:
+    """An untrained expert whose vocabulary covers `entries`, one text a concept."""
+    if isinstance(config, LexicalConfig):
+        return LexicalExpert(config, lexicon)
+    if isinstance(config, PretrainedConfig):
+        return DenseExpert(PretrainedEncoder.create(config, entries, device), list(config.channels))
+    return _small(config, lexicon, SmallEncoder.create(config, lexicon, entries).to(device))
+
+
+def load_expert(
+    config: ExpertConfig, lexicon: Lexicon, folder: Path, device: torch.device
+) -> Expert:
+    if isinstance(config, LexicalConfig):
+        return LexicalExpert(config, lexicon)
+    if isinstance(config, PretrainedConfig):
+        return DenseExpert(PretrainedEncoder.load(config, folder, device), list(config.channels))
+    return _small(config, lexicon, SmallEncoder.load(config, lexicon, folder).to(device))
+
+
+def _small(config: SmallConfig, lexicon: Lexicon, encoder: SmallEncoder) -> DenseExpert:
+    pooled = [channel for channel in config.channels if channel == field_of(channel)]
+    aligned = [channel for channel in config.channels if channel not in pooled]
+    alignment = Alignment(aligned, lexicon, encoder.embed_words) if aligned else None
+    return DenseExpert(encoder, pooled, alignment)

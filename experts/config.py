@@ -1,0 +1,88 @@
+"""What an expert is made of, and how it is trained."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+Level = Literal["word", "morpheme", "character"]
+PooledChannel = Literal["name", "lead", "text"]
+AlignedChannel = Literal["aligned_lead", "aligned_text", "covered_name", "covered_lead"]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Schedule(_Strict):
+    """Contrastive training of one expert. `batch_size` counts pairs over all processes."""
+
+    epochs: int = Field(6, ge=0)
+    batch_size: int = Field(512, ge=2)
+    learning_rate: PositiveFloat = 0.01
+    temperature: PositiveFloat = 0.15
+    sentences: PositiveInt = 8  # of each definition, from its start
+    synonyms: bool = True
+    related: bool = True
+    hard_negatives: bool = False
+
+
+class Body(_Strict):
+    """A transformer over an expert's word vectors."""
+
+    layers: PositiveInt = 1
+    width: PositiveInt = 128
+    heads: PositiveInt = 4
+    max_words: PositiveInt = 48
+    learning_rate: PositiveFloat = 3e-4
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> "Body":
+        if self.width % self.heads:
+            raise ValueError("width must be a multiple of heads")
+        return self
+
+
+class SmallConfig(_Strict):
+    """An expert trained from scratch. `channels` maps each score to its starting weight."""
+
+    kind: Literal["small"] = "small"
+    level: Level
+    dimension: PositiveInt = 256
+    body: Body | None = None
+    word_dropout: Share = 0.3
+    channels: dict[PooledChannel | AlignedChannel, float] = Field(
+        {"name": 0.3, "lead": 0.3, "aligned_text": 0.3}, min_length=1
+    )
+    training: Schedule = Schedule()
+
+
+class PretrainedConfig(_Strict):
+    """A Hugging Face model with its own tokenizer, tuned with LoRA."""
+
+    kind: Literal["pretrained"] = "pretrained"
+    backbone: str = Field(min_length=1)
+    quantization: Literal["int8", "nf4"] | None = None
+    lora_rank: PositiveInt = 32
+    lora_alpha: PositiveInt = 32
+    embedding_learning_rate: float = Field(3e-3, ge=0)
+    max_tokens: PositiveInt = 96
+    training_tokens: PositiveInt = 48
+    channels: dict[PooledChannel, float] = Field({"name": 0.5, "lead": 0.5}, min_length=1)
+    training: Schedule = Schedule(
+        epochs=4, batch_size=64, learning_rate=1e-3, temperature=0.05, sentences=1, related=False
+    )
+
+
+class LexicalConfig(_Strict):
+    """A sparse matcher, which needs no training."""
+
+    kind: Literal["lexical"] = "lexical"
+    level: Level
+    weighting: Literal["bm25", "cosine"] = "bm25"
+    channels: dict[PooledChannel, float] = Field({"lead": 0.3, "text": 0.7}, min_length=1)
+
+
+ExpertConfig = Annotated[
+    SmallConfig | PretrainedConfig | LexicalConfig, Field(discriminator="kind")
+]

@@ -1,0 +1,57 @@
+"""What all encoders share: texts in, unit vectors out."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+_TEXTS_AT_ONCE = 1024
+
+
+class Encoder(nn.Module, ABC):
+    @abstractmethod
+    def forward(self, texts: Sequence[str]) -> Tensor:
+        """[texts, dimension], of unit length."""
+
+    @abstractmethod
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        """What training updates, each group with its learning rate."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...
+
+    def finish(self) -> None:
+        """Leave training, and take the form that is saved."""
+        self.eval()
+
+    @torch.inference_mode()
+    def embed(self, texts: Sequence[str]) -> Tensor:
+        """Vectors for any number of texts, on the CPU."""
+        if len(texts) <= _TEXTS_AT_ONCE:
+            vectors: Tensor = self(texts)
+            return vectors.float().cpu()
+        starts = tqdm(
+            range(0, len(texts), _TEXTS_AT_ONCE), "indexing", delay=3, leave=False, disable=None
+        )
+        return torch.cat([self.embed(texts[i : i + _TEXTS_AT_ONCE]) for i in starts])
+
+
+def in_like_lengths(
+    lengths: Sequence[int], budget: int, run: Callable[[list[int]], Tensor]
+) -> Tensor:
+    """Run groups of rows of like length, so that little is padding, and restore their order.
+
+    `run` gets row numbers, longest first. A group holds at most `budget` padded tokens.
+    """
+    order = sorted(range(len(lengths)), key=lambda row: -lengths[row])
+    outputs, start = [], 0
+    while start < len(order):
+        size = max(1, budget // max(1, lengths[order[start]]))
+        outputs.append(run(order[start : start + size]))
+        start += size
+    joined = torch.cat(outputs)
+    return joined.index_select(0, torch.tensor(order, device=joined.device).argsort())

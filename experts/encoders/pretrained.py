@@ -1,0 +1,142 @@
+"""A pretrained language model as an encoder: its own tokenizer, LoRA, mean pooling."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from experts.config import PretrainedConfig
+from experts.encoders.backbone import load_backbone
+from experts.encoders.encoder import Encoder, in_like_lengths
+from experts.errors import ExpertError
+from experts.text.normalisation import normalise
+
+_TOKENS_AT_ONCE = {"cpu": 512}  # small groups waste less on padding; a GPU wants large ones
+_TOKENS_ON_ACCELERATOR = 32_768
+
+
+class TokenShifts(nn.Module):
+    """Trainable changes to the embeddings of a glossary's tokens.
+
+    The whole table is most of a multilingual model, and too costly to update at every step.
+    """
+
+    tokens: Tensor
+    slots: Tensor
+
+    def __init__(self, tokens: Sequence[int], table: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("tokens", torch.tensor(tokens, dtype=torch.long))
+        self.register_buffer("slots", torch.zeros(len(table), dtype=torch.long))
+        self.slots[self.tokens] = torch.arange(1, len(tokens) + 1)
+        self.shifts = nn.Parameter(torch.zeros(len(tokens) + 1, table.shape[1]))
+
+    def add(self, embedding: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
+        """A forward hook for the backbone's embedding layer."""
+        return output + nn.functional.embedding(self.slots[inputs[0]], self.shifts, padding_idx=0)
+
+
+class PretrainedEncoder(Encoder):
+    def __init__(self, config: PretrainedConfig, tokenizer: Any, model: Any) -> None:
+        super().__init__()
+        self.config = config
+        self.tokenizer = tokenizer
+        self.model = model
+        self.shifts: TokenShifts | None = None
+
+    @classmethod
+    def create(
+        cls, config: PretrainedConfig, entries: Sequence[str], device: torch.device
+    ) -> "PretrainedEncoder":
+        from peft import LoraConfig, get_peft_model
+
+        tokenizer, model = load_backbone(config.backbone, config.quantization, device)
+        lora = LoraConfig(
+            r=config.lora_rank,
+            lora_alpha=config.lora_alpha,
+            target_modules="all-linear",
+            exclude_modules=r".*pooler.*",  # mean pooling never runs it
+        )
+        encoder = cls(config, tokenizer, get_peft_model(model, lora))
+        if config.embedding_learning_rate:
+            seen = {token for row in encoder._tokenise(entries, None) for token in row}
+            embedding = model.get_input_embeddings()
+            encoder.shifts = TokenShifts(sorted(seen), embedding.weight).to(device)
+            encoder._hook = embedding.register_forward_hook(encoder.shifts.add)
+        return encoder
+
+    @classmethod
+    def load(
+        cls, config: PretrainedConfig, folder: Path, device: torch.device
+    ) -> "PretrainedEncoder":
+        # A quantized backbone was saved with its quantization settings.
+        tokenizer, model = load_backbone(str(folder / "backbone"), None, device)
+        if config.quantization:
+            from peft import PeftModel
+
+            if not (folder / "adapter" / "adapter_model.safetensors").is_file():
+                raise ExpertError(f"{folder}: the adapter's safetensors file is missing")
+            model = PeftModel.from_pretrained(model, folder / "adapter")
+        return cls(config, tokenizer, model).eval()
+
+    def save(self, folder: Path) -> None:
+        self.tokenizer.save_pretrained(folder / "backbone")
+        if not self.config.quantization:
+            self.model.save_pretrained(folder / "backbone")
+            return
+        self.model.save_pretrained(folder / "adapter", save_embedding_layers=False)
+        backbone = self.model.get_base_model()
+        weights = {
+            name.replace(".base_layer", ""): tensor
+            for name, tensor in backbone.state_dict().items()
+            if "lora_" not in name
+        }
+        backbone.save_pretrained(folder / "backbone", state_dict=weights)
+
+    @torch.no_grad()
+    def finish(self) -> None:
+        """Fold what was learned into the backbone. Rounding would undo that in a quantized one."""
+        if self.shifts:
+            self._hook.remove()
+            self.model.get_input_embeddings().weight[self.shifts.tokens] += self.shifts.shifts[1:]
+            self.shifts = None
+        if not self.config.quantization and hasattr(self.model, "merge_and_unload"):
+            self.model = self.model.merge_and_unload()
+        self.eval()
+
+    def train(self, mode: bool = True) -> "PretrainedEncoder":
+        super().train(mode)
+        self.model.eval()  # the backbone's dropout would cost a sixth of a CPU step
+        return self
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        lora = [parameter for parameter in self.model.parameters() if parameter.requires_grad]
+        groups = [{"params": lora, "lr": self.config.training.learning_rate}]
+        if self.shifts:
+            groups += [{"params": [self.shifts.shifts], "lr": self.config.embedding_learning_rate}]
+        return groups
+
+    def forward(self, texts: Sequence[str]) -> Tensor:
+        limit = self.config.training_tokens if self.training else self.config.max_tokens
+        rows, device = self._tokenise(texts, limit), self.model.device
+        padding = self.tokenizer.pad_token_id or 0
+
+        def run(group: list[int]) -> Tensor:
+            width = max(1, len(rows[group[0]]))
+            padded = [rows[i] + [padding] * (width - len(rows[i])) for i in group]
+            lengths = torch.tensor([[max(1, len(rows[i]))] for i in group], device=device)
+            mask = torch.arange(width, device=device) < lengths
+            tokens = torch.tensor(padded, device=device)
+            states: Tensor = self.model(input_ids=tokens, attention_mask=mask.long())[0]
+            return (states * mask[..., None]).sum(1)
+
+        budget = _TOKENS_AT_ONCE.get(device.type, _TOKENS_ON_ACCELERATOR)
+        return nn.functional.normalize(in_like_lengths([*map(len, rows)], budget, run), dim=1)
+
+    def _tokenise(self, texts: Sequence[str], limit: int | None) -> list[list[int]]:
+        encoded = self.tokenizer(
+            [normalise(text) for text in texts], truncation=limit is not None, max_length=limit
+        )
+        return list(encoded["input_ids"])

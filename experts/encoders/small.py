@@ -1,0 +1,132 @@
+"""An encoder trained from scratch: pieces sum to words, and words to a text."""
+
+from collections.abc import Sequence
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+from scipy.sparse import csr_array
+from torch import Tensor, nn
+from torch.nn.functional import embedding_bag, normalize
+
+from experts.config import SmallConfig
+from experts.encoders.body import TransformerBody
+from experts.encoders.encoder import Encoder
+from experts.encoders.vocabulary import Vocabulary
+from experts.lexicon import Lexicon
+from experts.matching import sparse
+
+_SPELT_SHARE = 0.1  # of known words in training, so that the character fallback learns too
+_SHORTEST_WITH_DROPOUT = 4  # words; a name keeps all of its own
+_SCALE = 0.1
+
+
+class SmallEncoder(Encoder):
+    rarity: Tensor
+
+    def __init__(self, config: SmallConfig, vocabulary: Vocabulary, table: Tensor, rarity: Tensor):
+        super().__init__()
+        self.config = config
+        self.vocabulary = vocabulary
+        self.table = nn.Parameter(table)
+        self.register_buffer("rarity", rarity)
+        self.body = TransformerBody(config.body, config.dimension) if config.body else None
+
+    @classmethod
+    def create(
+        cls, config: SmallConfig, lexicon: Lexicon, entries: Sequence[str]
+    ) -> "SmallEncoder":
+        vocabulary, usage = Vocabulary.learn(config.level, lexicon, entries)
+        rarity = sparse.rarity(usage)
+        table = _starting_table(
+            sparse.with_values(usage, usage.data * rarity[usage.indices]), config
+        )
+        return cls(config, vocabulary, table, torch.from_numpy(rarity))
+
+    @classmethod
+    def load(cls, config: SmallConfig, lexicon: Lexicon, folder: Path) -> "SmallEncoder":
+        state = load_file(folder / "model.safetensors")
+        numbers = sparse.unpack_strings(state.pop("pieces").numpy())
+        vocabulary = Vocabulary(config.level, numbers, lexicon)
+        encoder = cls(config, vocabulary, state["table"], state["rarity"])
+        encoder.load_state_dict(state, assign=True)
+        return encoder.eval()
+
+    def save(self, folder: Path) -> None:
+        pieces = torch.tensor(sparse.pack_strings(self.vocabulary.numbers))
+        save_file({**self.state_dict(), "pieces": pieces}, folder / "model.safetensors")
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        groups = [{"params": [self.table], "lr": self.config.training.learning_rate}]
+        if self.body and self.config.body:
+            groups += [{"params": [*self.body.parameters()], "lr": self.config.body.learning_rate}]
+        return groups
+
+    def forward(self, texts: Sequence[str]) -> Tensor:
+        rows = [self.vocabulary.lexicon.lemmas(text) for text in texts]
+        lemmas = sparse.vocabulary(rows)
+        lengths = np.array([len(row) for row in rows])
+        words = np.array([lemmas[lemma] for row in rows for lemma in row], np.int64)
+        # n uses of a word in one text weigh sqrt(n) together.
+        cells = np.repeat(np.arange(len(rows)), lengths) * len(lemmas) + words
+        _, slots, uses = np.unique(cells, return_inverse=True, return_counts=True)
+        weights = uses[slots] ** -0.5
+        if self.training:
+            kept = torch.rand(len(words)).numpy() >= self.config.word_dropout
+            kept |= np.repeat(lengths < _SHORTEST_WITH_DROPOUT, lengths)
+            lengths = np.bincount(
+                np.repeat(np.arange(len(rows)), lengths)[kept], minlength=len(rows)
+            )
+            words, weights = words[kept], weights[kept]
+
+        vectors = self._compose(list(lemmas))
+        flat, sizes, shares = (
+            self._tensor(words),
+            self._tensor(lengths),
+            self._tensor(weights).float(),
+        )
+        summed = embedding_bag(
+            flat, vectors, sizes.cumsum(0) - sizes, mode="sum", per_sample_weights=shares
+        )
+        if self.body:
+            summed = summed + self.body(vectors, flat, shares, sizes)
+        return normalize(summed, dim=1)
+
+    @torch.inference_mode()
+    def embed_words(self, lemmas: Sequence[str]) -> Tensor:
+        """Unit vectors of single lemmas, out of context, on the CPU."""
+        return normalize(self._compose(lemmas), dim=1).cpu()
+
+    def _compose(self, lemmas: Sequence[str]) -> Tensor:
+        """[lemmas, dimension]: the sum of each lemma's pieces, weighted by their rarity."""
+        spelt: set[str] = set()
+        if self.training and self.config.level == "word":
+            spelt = set(compress(lemmas, (torch.rand(len(lemmas)) < _SPELT_SHARE).tolist()))
+        bags = self.vocabulary.encode(lemmas, spelt)
+        pieces = self._tensor(np.concatenate([np.empty(0, np.int64), *bags]))
+        sizes = self._tensor(np.array([len(bag) for bag in bags], np.int64))
+        weights = self.rarity[pieces] * sizes.rsqrt().repeat_interleave(sizes)
+        return embedding_bag(
+            pieces, self.table, sizes.cumsum(0) - sizes, mode="sum", per_sample_weights=weights
+        )
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.table.device)
+
+
+def _starting_table(usage: csr_array, config: SmallConfig) -> Tensor:
+    """Latent semantic analysis, so that pieces of the same entries start near one another.
+
+    The noise keeps apart those that always occur together.
+    """
+    from sklearn.utils.extmath import randomized_svd
+
+    table = torch.randn(usage.shape[1], config.dimension) * _SCALE / 2
+    if rank := min(config.dimension, *usage.shape):
+        _, _, topics = randomized_svd(sparse.unit_rows(usage), rank, n_iter=2, random_state=0)
+        directions = normalize(torch.from_numpy(topics.T.copy()).float(), dim=1)
+        table[:, :rank] += directions * _SCALE * config.dimension**0.5
+    return table

@@ -1,0 +1,78 @@
+"""Each command, as a thin caller of the Python API."""
+
+import json
+import logging
+import shlex
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from moe.cli import display
+from moe.dictionary import ReverseDictionary
+from moe.evaluation.queries import check_query, read_labelled, read_queries
+
+log = logging.getLogger("moe")
+
+
+def find(arguments: Namespace) -> None:
+    queries = (
+        read_queries(arguments.queries) if arguments.queries else [check_query(arguments.query)]
+    )
+    dictionary = ReverseDictionary.load(arguments.model, arguments.device)
+    notes: dict[str, None] = {}
+    for answer in dictionary.find_all(queries, arguments.top, arguments.experts):
+        if arguments.json:
+            _print_json(answer.to_dict())
+        else:
+            print(display.answer(answer, with_query=len(queries) > 1))
+            notes |= dict.fromkeys(result.note for result in answer.results if result.note)
+    for note in notes:
+        print(note)
+    if arguments.model is None and not arguments.json:
+        log.info("Searched the bundled sample. Use --model DIR for a model of your own.")
+
+
+def train(arguments: Namespace) -> None:
+    out = arguments.out or Path("models", Path(arguments.glossary[0]).stem)
+    ReverseDictionary.train(
+        arguments.glossary, out, arguments.config, arguments.set, overwrite=arguments.overwrite
+    )
+    _announce(out)
+
+
+def index(arguments: Namespace) -> None:
+    dictionary = ReverseDictionary.load(arguments.model, arguments.device)
+    dictionary.index(arguments.glossary, arguments.out, overwrite=arguments.overwrite)
+    _announce(arguments.out)
+
+
+def evaluate(arguments: Namespace) -> None:
+    queries = [row for path in arguments.queries for row in read_labelled(path)]
+    dictionary = ReverseDictionary.load(arguments.model, arguments.device)
+    evaluation = dictionary.evaluate(queries, arguments.experts)
+    if arguments.json:
+        _print_json(evaluation.to_dict())
+    else:
+        print(display.evaluation(evaluation))
+
+
+def inspect(arguments: Namespace) -> None:
+    inspection = ReverseDictionary.inspect(arguments.glossary)
+    if arguments.json:
+        _print_json(inspection.to_dict())
+    else:
+        print(display.inspection(inspection))
+
+
+COMMANDS: dict[str, Callable[[Namespace], None]] = {
+    command.__name__: command for command in (find, train, index, evaluate, inspect)
+}
+
+
+def _print_json(content: dict[str, Any]) -> None:
+    print(json.dumps(content, ensure_ascii=False))
+
+
+def _announce(out: Path) -> None:
+    log.info('Saved. Try: moe find "description" --model %s', shlex.quote(str(out)))

@@ -1,0 +1,77 @@
+"""Results as text for a terminal."""
+
+from __future__ import annotations
+
+import shutil
+import textwrap
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from experts.text.normalisation import readable
+
+if TYPE_CHECKING:
+    from moe.evaluation.evaluation import Evaluation
+    from moe.glossary.inspection import Inspection
+    from moe.mixture.answers import Answer
+
+_INDENT = "    "
+_DEFINITION_LINES = 3
+_LEAST_SHARE = 0.05
+
+
+def answer(found: Answer, with_query: bool) -> str:
+    lines = [f"> {readable(found.query)}"] if with_query else []
+    if not found.match:
+        lines.append("No close match. The nearest concepts are:")
+    for rank, result in enumerate(found.results, 1):
+        lines.append(f"{rank:>2}. {' '.join([result.term, *result.labels])}  ({result.score:.2f})")
+        lines += _wrapped(result.definition or "(no definition)", _DEFINITION_LINES)
+        if result.synonyms:
+            lines += _wrapped("also: " + ", ".join(result.synonyms), 1)
+        shares = sorted(result.experts.items(), key=lambda item: -item[1])
+        if finders := [f"{name} {share:.0%}" for name, share in shares if share >= _LEAST_SHARE]:
+            lines += _wrapped("found by: " + ", ".join(finders))
+    return "\n".join([*lines, ""])
+
+
+def evaluation(measured: Evaluation) -> str:
+    lines = [f"{len(measured.ranks):,} queries; 95% bootstrap intervals in brackets"]
+    for name, figure in measured.metrics.items():
+        form = "g" if name == "median rank" else ".3f"
+        lines.append(
+            f"{name:<12} {figure.value:{form}}  [{figure.low:{form}}, {figure.high:{form}}]"
+        )
+    if measured.missing:
+        lines.append(
+            f"Not in the glossary, counted as misses: {readable('; '.join(measured.missing))}"
+        )
+    return "\n".join(lines)
+
+
+def inspection(account: Inspection) -> str:
+    lines = []
+    for counts in (account.entries, account.contents):
+        for i, (name, count) in enumerate(counts.items()):
+            lines.append(f"{count:>9,}  {'  ' if i else ''}{name}")
+    if account.labels:
+        labels = ", ".join(f"{label} {count}" for label, count in account.labels.items())
+        lines += ["", "Labels:", *_wrapped(labels)]
+    by_kind = sorted(account.problems, key=lambda problem: problem.kind)
+    for kind, group in groupby(by_kind, key=lambda problem: problem.kind):
+        listed = [f"{_INDENT}{problem.place}: {problem.detail}" for problem in group]
+        lines += ["", f"{kind.capitalize()} ({len(listed)}):", *listed]
+    if not account.problems:
+        lines += ["", "No problems found."]
+    return "\n".join([*lines, *(f"\n{note}" for note in account.notes)])
+
+
+def _wrapped(text: str, most: int | None = None) -> list[str]:
+    width = max(40, min(shutil.get_terminal_size((100, 24)).columns, 120))
+    return textwrap.wrap(
+        text,
+        width,
+        initial_indent=_INDENT,
+        subsequent_indent=_INDENT,
+        max_lines=most,
+        placeholder=" …",
+    )

@@ -1,0 +1,60 @@
+"""The command line's options."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import NoReturn
+
+_GLOSSARY = "a .txt, .csv or .tsv file, 'physics' for the real dictionary, or 'sample'"
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}; see '{self.prog} --help'\n")
+
+
+def build_parser() -> ArgumentParser:
+    parser = _Parser(prog="moe", description="Describe a concept and get its term.")
+    verbs = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def verb(name: str, summary: str) -> ArgumentParser:
+        added = verbs.add_parser(name, help=summary, description=summary)
+        added.add_argument("--quiet", action="store_true", help="show no progress or notes")
+        return added
+
+    find = verb("find", "find the terms for a description")
+    asked = find.add_mutually_exclusive_group(required=True)
+    asked.add_argument("query", nargs="?", help="a description, in quotes")
+    asked.add_argument("--queries", type=Path, metavar="FILE", help="one query a line, or a table")
+    find.add_argument("--top", type=int, default=10, metavar="N", help="results a query (10)")
+
+    train = verb("train", "train a model on one glossary or more")
+    index = verb("index", "put a model's experts over another glossary, with no training")
+    evaluate = verb("evaluate", "measure a model on labelled queries")
+    inspect = verb("inspect", "show how a glossary is read, and what could not be resolved")
+
+    for command in (train, index, inspect):
+        command.add_argument("glossary", nargs="+", metavar="GLOSSARY", help=_GLOSSARY)
+    evaluate.add_argument(
+        "queries", nargs="+", type=Path, metavar="QUERIES", help="a table: term, description"
+    )
+    train.add_argument("--out", type=Path, metavar="DIR", help="new folder (models/GLOSSARY)")
+    train.add_argument("--config", default="base", metavar="NAME|FILE", help="fast, base or YAML")
+    train.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="override a config key"
+    )
+    index.add_argument("--model", type=Path, required=True, metavar="DIR", help="a model folder")
+    index.add_argument("--out", type=Path, required=True, metavar="DIR", help="new folder")
+    for command in (train, index):
+        command.add_argument("--overwrite", action="store_true", help="replace a model at --out")
+    for command in (find, evaluate):
+        command.add_argument(
+            "--model", type=Path, metavar="DIR", help="default: the bundled sample"
+        )
+        command.add_argument(
+            "--experts", type=lambda names: names.split(","), metavar="A,B", help="use only these"
+        )
+    for command in (find, index, evaluate):
+        command.add_argument("--device", default="cpu", help="where the experts run (cpu)")
+    for command in (find, evaluate, inspect):
+        command.add_argument("--json", action="store_true", help="print JSON and nothing else")
+    return parser

@@ -1,0 +1,121 @@
+"""Typed configs, from presets, YAML files and `key=value` overrides."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+from experts.config import ExpertConfig
+from moe.errors import MoeError
+from moe.glossary.files import read_text
+from router.config import RouterConfig
+
+# A wheel carries the presets inside the package; a checkout has them beside it.
+_PACKAGE = Path(__file__).parent
+PRESETS = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "configs"
+
+ExpertName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]{0,39}$")]
+Overrides = Mapping[str, Any] | Sequence[str]
+
+
+class Tracking(BaseModel):
+    """Weights & Biases. With no `mode`, `WANDB_MODE` decides, and without that it is offline."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    mode: Literal["offline", "online", "disabled"] | None = None
+    project: str = "morphemoe"
+    entity: str | None = None
+    name: str | None = None
+
+
+class Config(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    seed: int = Field(0, ge=0, lt=2**31)
+    language: str = Field("auto", pattern=r"^(auto|[a-z]{2,3})$")
+    experts: dict[ExpertName, ExpertConfig] = Field(min_length=1)
+    router: RouterConfig = RouterConfig()
+    mixed_precision: Literal["no", "fp16", "bf16"] | None = None  # unset: as accelerate launched
+    checkpoint_seconds: float = Field(60, ge=0)
+    tracking: Tracking = Tracking()
+
+
+def load_config(
+    source: str | os.PathLike[str] | Config = "base", overrides: Overrides = ()
+) -> Config:
+    """A preset's name, a YAML file or a config, with dotted keys overridden."""
+    settings = source.model_dump() if isinstance(source, Config) else _read(source, ())
+    pairs = overrides.items() if isinstance(overrides, Mapping) else map(_assignment, overrides)
+    for key, value in pairs:
+        for part in reversed(key.split(".")):
+            value = {part: value}
+        settings = _merge(settings, value)
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        raise MoeError(_explain(error)) from error
+
+
+def _read(source: str | os.PathLike[str], children: tuple[Path, ...]) -> dict[str, Any]:
+    presets = {path.stem: path for path in sorted(PRESETS.glob("*.yaml"))}
+    path = presets.get(str(source)) or (children[-1].parent if children else Path()) / source
+    if not path.is_file():
+        raise MoeError(f"no config '{source}'; name a YAML file or one of: {', '.join(presets)}")
+    if path.resolve() in children:
+        raise MoeError(f"{path}: 'extends' leads back to this file")
+    settings = _parse(read_text(path), str(path))
+    if not isinstance(settings, dict):
+        raise MoeError(f"{path}: expected 'key: value' lines")
+    # A file that spells out its experts stands alone; any other changes the default preset.
+    experts = settings.get("experts")
+    complete = isinstance(experts, dict) and all(
+        isinstance(expert, dict) and "kind" in expert for expert in experts.values()
+    )
+    parent = settings.pop("extends", None if complete else "base")
+    return _merge(_read(str(parent), (*children, path.resolve())) if parent else {}, settings)
+
+
+def _parse(text: str, place: str) -> Any:
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise MoeError(f"{place}: not valid YAML ({' '.join(str(error).split())})") from error
+
+
+def _assignment(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals or not key.strip():
+        raise MoeError(f"'{text}' is not of the form key=value, such as seed=1")
+    # YAML reads a bare `no` as false, but here it is a precision and a language.
+    return key.strip(), value if value == "no" else _parse(value, key)
+
+
+def _merge(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Nested update. Null takes a key out, which drops an expert or restores a default."""
+    merged = dict(settings)
+    for key, value in changes.items():
+        if value is None and key in merged:
+            del merged[key]
+        elif isinstance(value, dict):
+            old = merged.get(key)
+            merged[key] = _merge(old if isinstance(old, dict) else {}, value)
+        else:
+            merged[key] = value
+    return merged
+
+
+def _explain(error: ValidationError) -> str:
+    first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    place = [str(part) for part in first["loc"] if part != "[key]"]
+    if place[:1] == ["experts"]:
+        del place[2:3]  # pydantic names the expert's kind here
+    key = ".".join(place)
+    if first["type"] == "extra_forbidden":
+        return f"unknown config key '{key}'; docs/configuration.md lists the keys"
+    if first["type"] == "union_tag_not_found":
+        return f"config key '{key}' names no expert of this config; a new one needs a 'kind'"
+    return f"config key '{key}': {first['msg']}"

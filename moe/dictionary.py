@@ -1,0 +1,134 @@
+"""The public API. Heavy libraries are imported only by the verbs that need them."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from moe.errors import MoeError
+from moe.evaluation.queries import Labelled, check_query, read_labelled
+from moe.glossary.concept import Concept, Glossary
+from moe.glossary.inspection import Inspection
+from moe.glossary.loading import Source, read_glossary
+from moe.storage.manifest import check_destination, verify
+
+if TYPE_CHECKING:
+    from moe.config import Config, Overrides
+    from moe.evaluation.evaluation import Evaluation
+    from moe.mixture.answers import Answer
+    from moe.mixture.mixture import Index, Mixture
+
+log = logging.getLogger("moe")
+
+Glossaries = Source | Sequence[Source] | Glossary
+
+
+class ReverseDictionary:
+    """A trained mixture with its index of a glossary. Get one from `train` or `load`."""
+
+    def __init__(self, mixture: Mixture, concepts: list[Concept], index: Index) -> None:
+        from moe.mixture.search import Search
+
+        self.mixture = mixture
+        self.concepts = concepts
+        self._index = index
+        self._search = Search(mixture, concepts, index)
+
+    @classmethod
+    def train(
+        cls,
+        glossary: Glossaries,
+        out: Source,
+        config: Source | Config = "base",
+        overrides: Overrides = (),
+        *,
+        overwrite: bool = False,
+    ) -> ReverseDictionary:
+        """Train on files, `physics` or `sample`, and save the model in the folder `out`."""
+        from moe.config import load_config
+
+        settings = load_config(config, overrides)
+        check_destination(Path(out), overwrite)
+        read = _read(glossary, marks=True)
+        from moe.training.run import run_training
+
+        run_training(read, settings, Path(out), overwrite)
+        return cls.load(out)
+
+    @classmethod
+    def load(cls, folder: Source | None = None, device: str = "cpu") -> ReverseDictionary:
+        """Open a model folder. With none, open the bundled sample, training it on first use."""
+        if folder is None:
+            from moe.training.sample import sample_model
+
+            folder = sample_model()
+        verify(Path(folder))
+        from moe.storage.folder import load_model
+
+        return cls(*load_model(Path(folder), device))
+
+    @staticmethod
+    def inspect(glossary: Glossaries) -> Inspection:
+        """Account for every entry of a glossary, and list what could not be resolved."""
+        return Inspection.of(_read(glossary, marks=True, warn=False))
+
+    def find(self, query: str, top: int = 10, experts: Collection[str] | None = None) -> Answer:
+        """The concepts nearest to a description. `experts` names some to use alone."""
+        return next(self.find_all([query], top, experts))
+
+    def find_all(
+        self, queries: Iterable[str], top: int = 10, experts: Collection[str] | None = None
+    ) -> Iterator[Answer]:
+        """Answers in order, computed in batches. All queries are checked before the first."""
+        if top < 1:
+            raise MoeError(f"top must be 1 or more, not {top}")
+        if isinstance(queries, str):
+            raise MoeError("find_all takes a list of queries; use find for one")
+        return self._search.answers([check_query(query) for query in queries], top, experts)
+
+    def index(
+        self, glossary: Glossaries, out: Source | None = None, *, overwrite: bool = False
+    ) -> ReverseDictionary:
+        """The same experts over another glossary, with no training. Saved if `out` is given."""
+        from moe.mixture.documents import Document
+
+        if out is not None:
+            check_destination(Path(out), overwrite)
+        concepts = _read(glossary, marks=False).concepts
+        index = self.mixture.index([Document.of(concept) for concept in concepts])
+        indexed = type(self)(self.mixture, concepts, index)
+        if out is not None:
+            indexed.save(out, overwrite=overwrite)
+        return indexed
+
+    def evaluate(
+        self, queries: Source | Iterable[Source | Labelled], experts: Collection[str] | None = None
+    ) -> Evaluation:
+        """Accuracy, MRR and median rank on tables with `term` and `description` columns."""
+        from moe.evaluation.evaluation import evaluate
+
+        rows: list[Labelled] = []
+        for item in [queries] if isinstance(queries, str | os.PathLike) else queries:
+            rows += [item] if isinstance(item, Labelled) else read_labelled(Path(item))
+        return evaluate(self._search, rows, experts)
+
+    def save(self, out: Source, *, overwrite: bool = False) -> None:
+        from moe.storage.folder import save_model
+
+        save_model(Path(out), self.mixture, self.concepts, self._index, overwrite)
+
+
+def _read(glossary: Glossaries, marks: bool, warn: bool = True) -> Glossary:
+    if not isinstance(glossary, Glossary):
+        sources = [glossary] if isinstance(glossary, str | os.PathLike) else glossary
+        glossary = read_glossary(*sources, marks=marks)
+    if not glossary.concepts:
+        raise MoeError("the glossary has no concepts")
+    if warn and (kinds := Counter(problem.kind for problem in glossary.problems)):
+        found = ", ".join(f"{kind}: {count}" for kind, count in kinds.items())
+        log.warning("Read with problems (%s); 'moe inspect' lists them", found)
+    return glossary

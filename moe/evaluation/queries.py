@@ -1,0 +1,75 @@
+"""Files of queries, with or without their right answers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from experts.text.normalisation import normalise
+from moe.errors import MoeError
+from moe.glossary.files import read_table, read_text
+from moe.glossary.header import parse_header
+from moe.glossary.names import NameTable
+from moe.glossary.readers import COLUMNS
+
+MAX_QUERY_CHARACTERS = 2000
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_COLUMNS = {
+    "term": COLUMNS["term"] | {"answer", "відповідь"},
+    "description": COLUMNS["definition"] | {"query", "запит"},
+}
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A description and the term that it should find."""
+
+    term: str
+    description: str
+
+
+def check_query(query: str, place: str = "") -> str:
+    """Refuse a query that is empty, too long or not text."""
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise MoeError(f"{place}the query is over {MAX_QUERY_CHARACTERS:,} characters; shorten it")
+    if _SURROGATE.search(query):
+        raise MoeError(f"{place}the query is not valid text; set the terminal to UTF-8")
+    if not normalise(query):
+        raise MoeError(f"{place}the query is empty; describe the concept in a few words")
+    return query
+
+
+def read_queries(path: Path) -> list[str]:
+    """The description column of a table, or each line of a text file."""
+    text = read_text(path)
+    if path.suffix.lower() not in (".csv", ".tsv"):
+        lines = enumerate((line.strip() for line in text.split("\n")), 1)
+        return [check_query(line, f"{path}:{number}: ") for number, line in lines if line]
+    return [row[0] for row in _columns(text, path, ["description"])]
+
+
+def read_labelled(path: Path) -> list[Labelled]:
+    """A table with `term` and `description` columns."""
+    return [Labelled(*row) for row in _columns(read_text(path), path, ["term", "description"])]
+
+
+def right_answers(term: str, names: NameTable) -> list[int]:
+    """The concepts that a label names: as written, as a header, or with one unambiguous typo."""
+    found = names.find(term) or [i for name in parse_header(term)[0][:1] for i in names.find(name)]
+    if not found and len(misspelt := names.find_misspelt(term)) == 1:
+        return misspelt
+    return found
+
+
+def _columns(text: str, path: Path, wanted: Sequence[str]) -> list[list[str]]:
+    table = read_table(text, path, _COLUMNS, wanted)
+    if table is None:
+        raise MoeError(f"{path}: no header row names {' and '.join(wanted)}; add one")
+    if not table.rows:
+        raise MoeError(f"{path}: no rows under the header")
+    for row in table.rows:
+        if empty := [column for column in wanted if not row.cells.get(column)]:
+            raise MoeError(f"{path}:{row.line}: the {empty[0]} is empty; fill or remove this row")
+        check_query(row.cells["description"], f"{path}:{row.line}: ")
+    return [[row.cells[column] for column in wanted] for row in table.rows]

@@ -1,0 +1,74 @@
+"""Finding what a name refers to, however it is spelled."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import regex
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from experts.text.normalisation import normalise
+
+# Signs stay, so that C, C# and C++ are three names.
+_PART = regex.compile(r"[\w']+|[^\w\s\-,.…\"“”«»?!:;()]")
+_SHORTEST_WITH_TYPO = 4
+
+
+def spelled(name: str) -> str:
+    """A name's key: its normalised words and signs, in order."""
+    return " ".join(_PART.findall(normalise(name))) or normalise(name)
+
+
+def _unordered(key: str) -> str:
+    return " ".join(sorted(key.split()))
+
+
+class NameTable:
+    """Maps names to the positions of their owners. Each owner's first name is its headword."""
+
+    def __init__(self, owners: Iterable[Sequence[str]]) -> None:
+        self._headwords: dict[str, list[int]] = defaultdict(list)
+        self._names: dict[str, list[int]] = defaultdict(list)
+        self._unordered: dict[str, list[int]] = defaultdict(list)
+        for position, names in enumerate(owners):
+            keys = list(dict.fromkeys(map(spelled, names)))
+            self._headwords[keys[0]].append(position)
+            for key in keys:
+                self._names[key].append(position)
+            for key in dict.fromkeys(map(_unordered, keys)):
+                self._unordered[key].append(position)
+
+    def find(self, name: str) -> list[int]:
+        """The owners of a name in any word order; a headword outranks a synonym."""
+        key = spelled(name)
+        return (
+            self._headwords.get(key)
+            or self._names.get(key)
+            or self._unordered.get(_unordered(key), [])
+        )
+
+    def find_misspelt(self, name: str) -> list[int]:
+        """The owners of the names that are one typo away, in the same or the reverse order."""
+        key = spelled(name)
+        if len(key) < _SHORTEST_WITH_TYPO:
+            return []
+        nearby = [
+            other
+            for length in range(len(key) - 1, len(key) + 2)
+            for other in self._by_length[length]
+        ]
+        typed = dict.fromkeys([key, " ".join(reversed(key.split()))])
+        found = (
+            hit
+            for form in typed
+            for hit, _, _ in process.extract(form, nearby, scorer=OSA.distance, score_cutoff=1)
+        )
+        return list(dict.fromkeys(owner for hit in found for owner in self.find(hit)))
+
+    @cached_property
+    def _by_length(self) -> dict[int, list[str]]:
+        lengths: dict[int, list[str]] = defaultdict(list)
+        for key in self._names:
+            lengths[len(key)].append(key)
+        return lengths

@@ -1,0 +1,73 @@
+"""The path of a query: gate, the picked experts, fusion."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from experts.expert import field_of
+from experts.matching.fields import best_rows
+from moe.mixture.gate_tokens import gate_input
+from moe.mixture.mixture import Index, Mixture
+from router.router import standardise
+
+_CELLS_AT_ONCE = 8_000_000  # queries x channels x concepts
+
+
+@dataclass(frozen=True)
+class Scores:
+    logits: Tensor  # [queries, concepts]
+    parts: Tensor  # [queries, experts, concepts]
+    gates: Tensor  # [queries, experts]
+    evidence: Tensor  # [queries]: how near the best concept is, on an absolute scale
+
+
+class Scorer:
+    def __init__(self, mixture: Mixture, index: Index) -> None:
+        self.mixture = mixture
+        self.starts = {name: index.shared[name] for name in ("name", "lead", "text")}
+        self.popularity = torch.from_numpy(index.shared["popularity"])
+        rows = {name: int(starts[-1]) for name, starts in self.starts.items()}
+        self.matchers = {
+            name: expert.matcher(index.experts[name], rows)
+            for name, expert in mixture.experts.items()
+        }
+
+    def batches(self, count: int) -> Iterator[slice]:
+        """Slices of queries whose scores fit in a bounded amount of memory."""
+        cells = len(self.mixture.router.fusion.start) * len(self.popularity)
+        size = max(1, _CELLS_AT_ONCE // cells)
+        return (slice(start, start + size) for start in range(0, count, size))
+
+    def channels(self, queries: Sequence[str], picked: Tensor) -> Tensor:
+        """Raw scores, [queries, channels, concepts]. An expert runs only where it is picked."""
+        scores = torch.zeros(
+            len(queries), len(self.mixture.router.fusion.start), len(self.popularity)
+        )
+        cells, first = scores.numpy(), 0
+        for (name, match), wanted in zip(self.matchers.items(), picked.T.tolist(), strict=True):
+            own = self.mixture.config.experts[name].channels
+            if rows := [row for row, use in enumerate(wanted) if use]:
+                found = match([queries[row] for row in rows])
+                for slot, channel in enumerate(own, first):
+                    cells[rows, slot] = best_rows(found[channel], self.starts[field_of(channel)])
+            first += len(own)
+        return scores
+
+    @torch.inference_mode()
+    def score(self, queries: Sequence[str], only: Collection[str] | None = None) -> Scores:
+        """`only` names experts to use alone, with equal gates and no popularity."""
+        mixture, router = self.mixture, self.mixture.router
+        if only is None:
+            _, gates = router.route(gate_input(queries, mixture.gate_tokens, mixture.lexicon))
+        else:
+            chosen = torch.tensor([name in only for name in mixture.experts]).float()
+            gates = (chosen / chosen.sum()).expand(len(queries), -1)
+        raw = self.channels(queries, gates > 0)
+        logits, parts = router(standardise(raw), gates, self.popularity * (only is None))
+
+        # Standardising hides whether anything is near at all, so evidence uses the raw scores.
+        best = raw[torch.arange(len(queries)), :, logits.argmax(1)]
+        weights = (gates @ router.fusion.members) * router.fusion.weights.clamp(0)
+        return Scores(logits, parts, gates, (best * weights).sum(1) / (weights.sum(1) + 1e-9))

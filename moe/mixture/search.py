@@ -1,0 +1,69 @@
+"""From scores to answers, with terms that are typed as themselves put first."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from torch import Tensor
+
+from moe.errors import MoeError
+from moe.glossary.concept import Concept
+from moe.glossary.names import NameTable
+from moe.mixture.answers import Answer, Result
+from moe.mixture.mixture import Index, Mixture
+from moe.mixture.scoring import Scorer, Scores
+
+_LEAD_OF_A_NAME, _LEAD_OF_A_TYPO = 4.0, 1.0  # logits over the best other concept
+_SHORTEST_SURE_TYPO = 7  # a shorter word is often one letter from a term by chance
+
+
+class Search:
+    def __init__(self, mixture: Mixture, concepts: Sequence[Concept], index: Index) -> None:
+        self.mixture = mixture
+        self.concepts = concepts
+        self.scorer = Scorer(mixture, index)
+        self.names = NameTable(concept.names for concept in concepts)
+
+    def logits(
+        self, queries: Sequence[str], only: Collection[str] | None = None
+    ) -> Iterator[Tensor]:
+        """Each query's final logits over all concepts."""
+        return (logits for logits, _, _ in self._ranked(queries, only))
+
+    def answers(
+        self, queries: Sequence[str], top: int, only: Collection[str] | None = None
+    ) -> Iterator[Answer]:
+        for query, (logits, parts, match) in zip(queries, self._ranked(queries, only), strict=True):
+            best = logits.topk(min(top, len(logits))).indices
+            support = parts[:, best].T.clamp(0)
+            shares = support / support.sum(1, keepdim=True).clamp(1e-9)
+            results = [
+                Result.of(
+                    self.concepts[i],
+                    float(f"{score:.4g}"),
+                    {n: round(s, 3) for n, s in zip(self.mixture.experts, own, strict=True)},
+                )
+                for i, score, own in zip(
+                    best.tolist(), logits.softmax(0)[best].tolist(), shares.tolist(), strict=True
+                )
+            ]
+            yield Answer(query, match, results)
+
+    def _ranked(
+        self, queries: Sequence[str], only: Collection[str] | None
+    ) -> Iterator[tuple[Tensor, Tensor, bool]]:
+        """For each query: logits, the experts' parts in them, and whether it has a match."""
+        if only is not None and (not only or set(only) - set(self.mixture.experts)):
+            raise MoeError(f"choose experts from: {', '.join(self.mixture.experts)}")
+        for rows in self.scorer.batches(len(queries)):
+            scores: Scores = self.scorer.score(queries[rows], only)
+            near = (scores.evidence > self.mixture.threshold).tolist()
+            for query, logits, parts, match in zip(
+                queries[rows], scores.logits.clone(), scores.parts, near, strict=True
+            ):
+                # The router learns that descriptions avoid their term, yet users do type terms.
+                if named := self.names.find(query):
+                    logits[named] += logits.max() + _LEAD_OF_A_NAME - logits[named].min()
+                    match = True
+                elif named := self.names.find_misspelt(query):
+                    logits[named] += logits.max() + _LEAD_OF_A_TYPO - logits[named].min()
+                    match |= len(query) >= _SHORTEST_SURE_TYPO
+                yield logits, parts, match

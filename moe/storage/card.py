@@ -1,0 +1,61 @@
+"""The model card: what a folder holds and how it was made."""
+
+from collections.abc import Sequence
+
+from experts.config import ExpertConfig, LexicalConfig, PretrainedConfig
+from experts.lexicon import UNSUPERVISED
+from moe.glossary.concept import Concept
+from moe.mixture.mixture import Mixture
+
+
+def model_card(mixture: Mixture, concepts: Sequence[Concept]) -> str:
+    report, lexicon = mixture.report, mixture.lexicon
+    sources = ", ".join(report["trained on"]) or "a glossary given in Python"
+    lines = [
+        "# Morphemoe reverse dictionary",
+        "",
+        'Use: `moe find "description" --model THIS_FOLDER`',
+        "",
+        f"- Trained on: {sources} ({report['concepts']:,} concepts), seed {mixture.config.seed}.",
+        f"- Indexed: {len(concepts):,} concepts. Their text is in this folder, under its own terms.",
+        f"- Language: {lexicon.lemmatiser.language}. Lemmas: {lexicon.lemmatiser.method}.",
+        *(f"- Segmentation: {_segmentation(*level)}." for level in lexicon.examples.items()),
+        f"- Fusion: {mixture.config.router.fusion}.",
+        *(f"- {note}" for note in dict.fromkeys(c.note for c in concepts if c.note)),
+        "",
+        "| Expert | What it is | Gate | Acc@1 | Acc@10 |",
+        "|---|---|---|---|---|",
+    ]
+    described = {name: _describe(own) for name, own in mixture.config.experts.items()}
+    for name, what in {**described, "mixture": "all, through the router"}.items():
+        figures = (report.get(f"held_out/{name}/{key}") for key in ("gate", "acc@1", "acc@10"))
+        cells = ("" if figure is None else f"{figure:.2f}" for figure in figures)
+        lines.append(f"| {name} | {what} | {' | '.join(cells)} |")
+    if count := report["held-out descriptions"]:
+        method = (
+            f"The figures come from {count} sentences of the training glossary that the experts did "
+            "not see. The router was fitted on them, and they share more words with their entries "
+            "than users' queries do. Use `moe evaluate` on queries of your own for a true test."
+        )
+    else:
+        method = "The glossary had too few definitions to fit the router, which is as it started."
+    return "\n".join([*lines, "", method, ""])
+
+
+def _segmentation(level: str, words: int) -> str:
+    if level == UNSUPERVISED:
+        return (
+            f"unsupervised, as the glossary has few or no `&` marks. Morfessor split {words:,} "
+            "words, and a boundary classifier learned from those"
+        )
+    return f"{level} level, learned from the `&` marks of {words:,} word forms"
+
+
+def _describe(config: ExpertConfig) -> str:
+    if isinstance(config, LexicalConfig):
+        return f"{config.weighting} matcher, {config.level} level"
+    if isinstance(config, PretrainedConfig):
+        weights = f", in {config.quantization}" if config.quantization else ""
+        return f"`{config.backbone}` with LoRA of rank {config.lora_rank}{weights}"
+    body = f"{config.body.layers}-layer transformer" if config.body else "summed embeddings"
+    return f"{body}, {config.level} level"

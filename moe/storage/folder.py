@@ -1,0 +1,87 @@
+"""Saving and loading a model folder: JSON and safetensors only."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import safetensors.numpy
+import safetensors.torch
+import torch
+
+from experts.building import load_expert
+from experts.errors import ExpertError
+from experts.lexicon import Lexicon
+from moe.config import Config
+from moe.errors import MoeError
+from moe.glossary.concept import Concept
+from moe.mixture.mixture import Index, Mixture, new_router
+from moe.storage.atomic import new_folder
+from moe.storage.card import model_card
+from moe.storage.manifest import check_destination, write_manifest
+
+
+def save_model(
+    folder: Path, mixture: Mixture, concepts: list[Concept], index: Index, overwrite: bool
+) -> None:
+    check_destination(folder, overwrite)
+    with new_folder(folder, overwrite) as scratch:
+        _write(scratch / "config.json", mixture.config.model_dump(mode="json"), indent=1)
+        _write(scratch / "report.json", mixture.report, indent=1)
+        mixture.lexicon.save(scratch / "lexicon")
+        gate = {"threshold": mixture.threshold, "tokens": mixture.gate_tokens}
+        _write(scratch / "router" / "router.json", gate)
+        safetensors.torch.save_file(
+            mixture.router.state_dict(), scratch / "router/model.safetensors"
+        )
+        _write(scratch / "index" / "concepts.json", [asdict(concept) for concept in concepts])
+        safetensors.numpy.save_file(index.shared, scratch / "index" / "_shared.safetensors")
+        for name, expert in mixture.experts.items():
+            expert.save(scratch / "experts" / name)
+            safetensors.numpy.save_file(index.experts[name], scratch / f"index/{name}.safetensors")
+        write_manifest(scratch)
+        # The card is the owner's to edit, so the manifest leaves it out.
+        (scratch / "README.md").write_text(model_card(mixture, concepts), "utf-8")
+
+
+def load_model(folder: Path, device: str) -> tuple[Mixture, list[Concept], Index]:
+    """Read a folder that `verify` has passed."""
+    try:
+        config = Config.model_validate(_read(folder / "config.json"))
+        lexicon = Lexicon.load(folder / "lexicon")
+        experts = {
+            name: load_expert(own, lexicon, folder / "experts" / name, torch.device(device))
+            for name, own in config.experts.items()
+        }
+        router, gate = new_router(config), _read(folder / "router" / "router.json")
+        router.load_state_dict(safetensors.torch.load_file(folder / "router/model.safetensors"))
+        report = _read(folder / "report.json")
+        mixture = Mixture(
+            config, lexicon, experts, gate["tokens"], router, gate["threshold"], report
+        )
+        concepts = [Concept.from_dict(own) for own in _read(folder / "index" / "concepts.json")]
+        index = Index(
+            safetensors.numpy.load_file(folder / "index" / "_shared.safetensors"),
+            {n: safetensors.numpy.load_file(folder / f"index/{n}.safetensors") for n in experts},
+        )
+    except (
+        ExpertError,
+        OSError,
+        ValueError,
+        KeyError,
+        TypeError,
+        RuntimeError,
+        safetensors.SafetensorError,
+    ) as error:
+        cause = str(error.__cause__ or error).strip().split("\n")[0]
+        raise MoeError(f"{folder}: cannot load this model ({cause}); train it again") from error
+    return mixture, concepts, index
+
+
+def _write(path: Path, content: Any, indent: int | None = None) -> None:
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps(content, ensure_ascii=False, indent=indent), "utf-8")
+
+
+def _read(path: Path) -> Any:
+    return json.loads(path.read_text("utf-8"))

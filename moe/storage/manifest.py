@@ -1,0 +1,74 @@
+"""A model folder's format version and checksums."""
+
+import hashlib
+import json
+import os
+from importlib.metadata import version
+from pathlib import Path
+
+import xxhash
+
+from moe.errors import MoeError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+
+
+def write_manifest(folder: Path) -> None:
+    files = {
+        path.relative_to(folder).as_posix(): _checksum(path)
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+    }
+    manifest = {"format": FORMAT, "morphemoe": version("morphemoe"), "files": files}
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
+
+
+def verify(folder: Path) -> None:
+    """Refuse a folder that is not a whole model of a known format."""
+    for name, checksum in _files(folder).items():
+        path = folder / name
+        if not path.is_file() or _checksum(path) != checksum:
+            fault = "has changed" if path.is_file() else "is missing"
+            raise MoeError(f"{folder}: damaged model, {name} {fault}; copy or train it again")
+
+
+def check_destination(folder: Path, overwrite: bool) -> None:
+    """Refuse, before any work, a place where saving would fail or destroy something."""
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        if not (folder / MANIFEST).is_file():
+            raise MoeError(f"{folder}: exists and is not a model; choose another --out")
+        if not overwrite:
+            raise MoeError(f"{folder}: already holds a model; choose another --out or --overwrite")
+        own = {MANIFEST, "README.md", *_files(folder)}
+        found = (path.relative_to(folder) for path in folder.rglob("[!.]*") if path.is_file())
+        if other := next((path for path in found if path.as_posix() not in own), None):
+            raise MoeError(f"{folder}: {other} is not part of the model; move it out first")
+    if folder.resolve() == Path.cwd():
+        raise MoeError(f"{folder}: is the current folder; give --out a folder of its own")
+    parent = next(path for path in folder.resolve().parents if path.exists())
+    if not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise MoeError(f"{folder}: cannot write in {parent}; choose another --out")
+
+
+def _files(folder: Path) -> dict[str, str]:
+    if not (folder / MANIFEST).is_file():
+        cause = f"not a model folder (no {MANIFEST})" if folder.exists() else "no such folder"
+        raise MoeError(f"{folder}: {cause}; 'moe train GLOSSARY --out DIR' makes a model")
+    try:
+        manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
+        if manifest["format"] > FORMAT:
+            raise MoeError(f"{folder}: saved in format {manifest['format']}; upgrade morphemoe")
+        files = dict(manifest["files"])
+        if any(Path(name).is_absolute() or ".." in Path(name).parts for name in files):
+            raise ValueError("a path leaves the folder")
+    except (ValueError, KeyError, TypeError) as error:
+        raise MoeError(
+            f"{folder}: damaged model, {MANIFEST} is unreadable; copy it again"
+        ) from error
+    return files
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]

@@ -1,0 +1,68 @@
+"""Training one expert, on one process or many."""
+
+import time
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from tqdm import tqdm
+
+from experts.encoders.encoder import Encoder
+from moe.config import Config
+from moe.errors import MoeError
+from moe.training.checkpoint import load_checkpoint, save_checkpoint
+from moe.training.contrastive import contrastive_loss
+from moe.training.pairs import Pair
+from moe.training.tracking import Tracker
+
+_WARM_UP = 0.06
+
+
+def train_expert(
+    name: str,
+    encoder: Encoder,
+    batches: Iterable[list[Pair]],
+    steps: int,
+    temperature: float,
+    *,
+    config: Config,
+    accelerator: Accelerator,
+    tracker: Tracker,
+    checkpoint: Path,
+    progress: bool,
+) -> None:
+    adam = torch.optim.AdamW(encoder.parameter_groups(), weight_decay=0.0, fused=True)
+    peaks = [group["lr"] for group in adam.param_groups]
+    done = load_checkpoint(checkpoint, adam)
+    model, optimiser = accelerator.prepare(encoder, adam)
+    model.train()
+    saved = time.monotonic()
+    bar = tqdm(islice(batches, done, None), name, steps, initial=done, disable=not progress)
+    for step, batch in enumerate(bar, done):
+        entropy = [config.seed, step, accelerator.process_index, *name.encode()]
+        torch.manual_seed(np.random.SeedSequence(entropy).generate_state(1)[0])
+        factor = min((step + 1) / max(1, _WARM_UP * steps), (steps - step) / steps)
+        for group, peak in zip(optimiser.param_groups, peaks, strict=True):
+            group["lr"] = peak * factor
+
+        loss, accuracy = contrastive_loss(model, batch, temperature, accelerator)
+        if not loss.isfinite():
+            raise MoeError(f"expert '{name}' diverged at step {step}; lower its learning_rate")
+        # Each process holds its own rows' part of the gradient, and the parts get averaged.
+        accelerator.backward(loss * accelerator.num_processes)
+        optimiser.step()
+        optimiser.zero_grad()
+
+        tracker.log_step(name, step, {"loss": loss.item(), "accuracy": accuracy.item()})
+        bar.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
+        finished = step + 1 == steps
+        due = time.monotonic() - saved >= config.checkpoint_seconds
+        if accelerator.is_main_process and (due or finished):
+            save_checkpoint(checkpoint, step + 1, adam, finished)
+            saved = time.monotonic()
+    accelerator.unwrap_model(model, keep_fp32_wrapper=False)
+    accelerator.free_memory()
+    encoder.finish()

@@ -1,0 +1,72 @@
+"""An expert's training pairs, and the batches that they come in."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from torch import Tensor
+
+from experts.config import Schedule
+from moe.mixture.documents import Document
+
+_MOST_SYNONYMS = 8
+_NEIGHBOURHOOD = 8  # pairs of like meaning that stay together in a batch
+
+
+class Pair(NamedTuple):
+    query: str
+    target: str
+    concept: int
+
+
+def training_pairs(
+    documents: Sequence[Document], related: Sequence[Sequence[int]], schedule: Schedule
+) -> list[Pair]:
+    """Sentence -> term, lead -> synonym, and lead -> the lead of a cross-reference."""
+    pairs = []
+    for i, document in enumerate(documents):
+        term, lead = document.names[0], document.leads[0]
+        for sense in document.senses:
+            pairs += [Pair(sentence, term, i) for sentence in sense[: schedule.sentences]]
+        if schedule.synonyms:
+            pairs += [Pair(lead, name, i) for name in document.names[1 : 1 + _MOST_SYNONYMS]]
+        if schedule.related:
+            pairs += [Pair(lead, documents[other].leads[0], other) for other in related[i]]
+    return pairs
+
+
+def count_steps(pairs: int, schedule: Schedule) -> int:
+    return schedule.epochs * -(-pairs // schedule.batch_size) if pairs > 1 else 0
+
+
+def batches(
+    pairs: Sequence[Pair], schedule: Schedule, seed: int, meanings: Tensor | None = None
+) -> Iterator[list[Pair]]:
+    """Every batch of a run. They depend on the seed alone, not on the number of processes.
+
+    With a vector for each concept in `meanings`, a batch is made of neighbourhoods, whose
+    members are hard negatives for one another.
+    """
+    generator = np.random.default_rng(seed)
+    for _ in range(schedule.epochs if len(pairs) > 1 else 0):
+        order = generator.permutation(len(pairs))
+        if meanings is not None:
+            vectors = meanings[[pair.concept for pair in pairs]].numpy()
+            groups = _neighbourhoods(order, vectors, generator)
+            order = np.concatenate([groups[i] for i in generator.permutation(len(groups))])
+        for rows in np.array_split(order, -(-len(pairs) // schedule.batch_size)):
+            yield [pairs[row] for row in rows]
+
+
+def _neighbourhoods(
+    rows: np.ndarray, vectors: np.ndarray, generator: np.random.Generator
+) -> list[np.ndarray]:
+    """Halve the rows again and again, each time along a direction in which they spread."""
+    if len(rows) <= _NEIGHBOURHOOD:
+        return [rows]
+    centred = vectors[rows] - vectors[rows].mean(0)
+    direction = centred[generator.integers(len(rows))]
+    for _ in range(2):
+        direction = (centred @ direction) @ centred
+    halves = np.array_split(rows[np.argsort(centred @ direction, kind="stable")], 2)
+    return [group for half in halves for group in _neighbourhoods(half, vectors, generator)]

@@ -1,0 +1,66 @@
+"""Around the stages of training: processes, the checkpoint folder and the saved model."""
+
+import hashlib
+import logging
+import shutil
+import time
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+
+from accelerate import Accelerator
+from accelerate.utils import DistributedDataParallelKwargs, InitProcessGroupKwargs
+
+from experts.errors import ExpertError
+from moe.config import Config
+from moe.errors import MoeError
+from moe.glossary.concept import Glossary
+from moe.storage.folder import save_model
+from moe.training.stages import train_mixture
+
+log = logging.getLogger("moe")
+
+# The other processes wait while the main one indexes.
+_PATIENCE = timedelta(hours=6)
+
+
+def run_training(glossary: Glossary, config: Config, out: Path, overwrite: bool) -> None:
+    """Train and save a model, resuming from the checkpoints of the same run if there are any."""
+    started = time.monotonic()
+    accelerator = _accelerator(config)
+    out = out.resolve()
+    checkpoints = out.with_name(out.name + ".training") / _fingerprint(glossary, config)
+    if checkpoints.exists():
+        log.info("Resuming from %s", checkpoints)
+    try:
+        trained = train_mixture(glossary, config, accelerator, checkpoints)
+    except ExpertError as error:
+        raise MoeError(str(error)) from error
+    if trained:
+        mixture, index = trained
+        mixture.report["training seconds"] = round(time.monotonic() - started, 1)
+        mixture.report["processes"] = accelerator.num_processes
+        save_model(out, mixture, glossary.concepts, index, overwrite)
+        shutil.rmtree(checkpoints, ignore_errors=True)
+        with suppress(OSError):  # another run's checkpoints stay
+            checkpoints.parent.rmdir()
+    accelerator.wait_for_everyone()
+
+
+def _accelerator(config: Config) -> Accelerator:
+    handlers = [
+        InitProcessGroupKwargs(timeout=_PATIENCE),
+        DistributedDataParallelKwargs(broadcast_buffers=False),
+    ]
+    try:
+        return Accelerator(mixed_precision=config.mixed_precision, kwargs_handlers=handlers)
+    except ValueError as error:
+        raise MoeError(f"accelerate could not start: {error}") from error
+
+
+def _fingerprint(glossary: Glossary, config: Config) -> str:
+    """Names a run by what decides its result, so that no other run resumes from it."""
+    settings = config.model_dump_json(exclude={"tracking", "checkpoint_seconds"})
+    return hashlib.sha256(
+        repr((settings, glossary.concepts, glossary.splits)).encode()
+    ).hexdigest()[:12]

@@ -1,0 +1,23 @@
+"""The router's shape and training."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+
+class RouterConfig(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    fusion: Literal["concat", "attention", "mlp"] = "concat"
+    top_k: PositiveInt | None = None  # experts that run for a query; all of them when unset
+    width: int = Field(32, gt=0, multiple_of=4)
+    popularity: float = 0.4  # starting weight of how often other entries mention a concept
+
+    held_out: float = Field(0.1, gt=0, le=0.5)  # share of concepts that give the router queries
+    most_held_out: PositiveInt = 500
+    steps: int = Field(300, ge=0)
+    batch_size: PositiveInt = 128
+    learning_rate: PositiveFloat = 0.003
+    balance: NonNegativeFloat = 0.1
+    anchor: NonNegativeFloat = 1000.0  # pull to the starting weights, against the sum of losses
+    gate_anchor: NonNegativeFloat = 1.0
