@@ -27,6 +27,17 @@ class Schedule(_Strict):
     hard_negatives: bool = False
 
 
+class PretrainedSchedule(Schedule):
+    """Each step costs far more here, so there are fewer pairs and smaller batches."""
+
+    epochs: int = Field(4, ge=0)
+    batch_size: int = Field(64, ge=2)
+    learning_rate: PositiveFloat = 1e-3
+    temperature: PositiveFloat = 0.05
+    sentences: PositiveInt = 1
+    related: bool = False
+
+
 class Body(_Strict):
     """A transformer over an expert's word vectors."""
 
@@ -69,9 +80,7 @@ class PretrainedConfig(_Strict):
     max_tokens: PositiveInt = 96
     training_tokens: PositiveInt = 48
     channels: dict[PooledChannel, float] = Field({"name": 0.5, "lead": 0.5}, min_length=1)
-    training: Schedule = Schedule(
-        epochs=4, batch_size=64, learning_rate=1e-3, temperature=0.05, sentences=1, related=False
-    )
+    training: PretrainedSchedule = PretrainedSchedule()
 
 
 class LexicalConfig(_Strict):

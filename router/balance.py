@@ -8,12 +8,15 @@ def balance_loss(shares: Tensor, gates: Tensor) -> Tensor:
 
     `shares` is the gate's softmax, and `gates` the same after top-k, both [queries, experts].
     The first term is the divergence of the mean share from uniform, which grows without bound
-    as an expert starves. The second is Switch Transformer's, on the picks themselves.
+    as an expert starves. Near-equal shares can still leave one expert just below the cut every
+    time, so the second term lowers the shares of those that are picked too often, as in Switch
+    Transformer. It acts in units of the shares' spread over queries, which decides the picks.
     """
-    experts = shares.shape[1]
     mean = shares.mean(0)
     picks = (gates > 0).float().mean(0)
-    return -(mean * experts + 1e-9).log().mean() + experts * (picks / picks.sum() * mean).sum() - 1
+    spread = shares.detach().std(0, correction=0).mean() + 1e-2
+    crowding = ((picks - picks.mean()) * mean).sum() / spread
+    return -(mean * shares.shape[1] + 1e-9).log().mean() + crowding
 
 
 def entropy(shares: Tensor) -> Tensor:

@@ -15,9 +15,8 @@ class RouterConfig(BaseModel):
 
     held_out: float = Field(0.1, gt=0, le=0.5)  # share of concepts that give the router queries
     most_held_out: PositiveInt = 500
-    steps: int = Field(300, ge=0)
+    steps: int = Field(200, ge=0)
     batch_size: PositiveInt = 128
     learning_rate: PositiveFloat = 0.003
-    balance: NonNegativeFloat = 0.1
-    anchor: NonNegativeFloat = 1000.0  # pull to the starting weights, against the sum of losses
-    gate_anchor: NonNegativeFloat = 1.0
+    balance: NonNegativeFloat = 2.0
+    anchor: NonNegativeFloat = 10000.0  # pull to the starting weights, against the sum of losses

@@ -23,7 +23,9 @@ class Concat(nn.Module):
         super().__init__()
         owners = torch.tensor([expert for expert, own in enumerate(weights) for _ in own])
         self.register_buffer("start", torch.tensor([float(w) for own in weights for w in own]))
-        self.register_buffer("members", nn.functional.one_hot(owners).T.float().contiguous())  # [E, C]
+        self.register_buffer(
+            "members", nn.functional.one_hot(owners).T.float().contiguous()
+        )  # [E, C]
         self.weights = nn.Parameter(self.start.clone())
 
     def forward(self, channels: Tensor, gates: Tensor) -> Tensor:

@@ -34,4 +34,6 @@ class Router(nn.Module):
         return parts.sum(1) + self.popularity * popularity, parts
 
     def drift(self) -> Tensor:
-        return self.fusion.drift() + (self.popularity - self.config.popularity).square()
+        """The squared distance from the starting point."""
+        moved = (self.popularity - self.config.popularity).square()
+        return self.gate.drift() + self.fusion.drift() + moved

@@ -74,11 +74,7 @@ class PretrainedEncoder(Encoder):
         # A quantized backbone was saved with its quantization settings.
         tokenizer, model = load_backbone(str(folder / "backbone"), None, device)
         if config.quantization:
-            from peft import PeftModel
-
-            if not (folder / "adapter" / "adapter_model.safetensors").is_file():
-                raise ExpertError(f"{folder}: the adapter's safetensors file is missing")
-            model = PeftModel.from_pretrained(model, folder / "adapter")
+            model = _with_adapter(model, folder / "adapter")
         return cls(config, tokenizer, model).eval()
 
     def save(self, folder: Path) -> None:
@@ -87,13 +83,12 @@ class PretrainedEncoder(Encoder):
             self.model.save_pretrained(folder / "backbone")
             return
         self.model.save_pretrained(folder / "adapter", save_embedding_layers=False)
-        backbone = self.model.get_base_model()
-        weights = {
-            name.replace(".base_layer", ""): tensor
-            for name, tensor in backbone.state_dict().items()
-            if "lora_" not in name
-        }
-        backbone.save_pretrained(folder / "backbone", state_dict=weights)
+        # peft changes a backbone in place, so the adapter comes off while that is written.
+        backbone = self.model.unload()
+        try:
+            backbone.save_pretrained(folder / "backbone")
+        finally:
+            self.model = _with_adapter(backbone, folder / "adapter").eval()
 
     @torch.no_grad()
     def finish(self) -> None:
@@ -140,3 +135,11 @@ class PretrainedEncoder(Encoder):
             [normalise(text) for text in texts], truncation=limit is not None, max_length=limit
         )
         return list(encoded["input_ids"])
+
+
+def _with_adapter(backbone: Any, folder: Path) -> Any:
+    from peft import PeftModel
+
+    if not (folder / "adapter_model.safetensors").is_file():  # peft would try a pickle next
+        raise ExpertError(f"{folder}: adapter_model.safetensors is missing")
+    return PeftModel.from_pretrained(backbone, folder)

@@ -1,6 +1,6 @@
 """The command line's options."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import NoReturn
 
@@ -10,6 +10,12 @@ _GLOSSARY = "a .txt, .csv or .tsv file, 'physics' for the real dictionary, or 's
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}; see '{self.prog} --help'\n")
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"expected a number, 1 or more, not '{text}'")
+    return int(text)
 
 
 def build_parser() -> ArgumentParser:
@@ -25,7 +31,7 @@ def build_parser() -> ArgumentParser:
     asked = find.add_mutually_exclusive_group(required=True)
     asked.add_argument("query", nargs="?", help="a description, in quotes")
     asked.add_argument("--queries", type=Path, metavar="FILE", help="one query a line, or a table")
-    find.add_argument("--top", type=int, default=10, metavar="N", help="results a query (10)")
+    find.add_argument("--top", type=_positive, default=10, metavar="N", help="results a query (10)")
 
     train = verb("train", "train a model on one glossary or more")
     index = verb("index", "put a model's experts over another glossary, with no training")

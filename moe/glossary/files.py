@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from chardet import EncodingEra, detect
 
 from experts.text.normalisation import normalise
 from moe.errors import MoeError
@@ -22,12 +22,17 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise MoeError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB; split it")
-        decoded = from_bytes(path.read_bytes()).best()
+        content = path.read_bytes()
     except OSError as error:
         raise MoeError(f"{path}: {error.strerror}; check the path") from error
-    if decoded is None:
+    found = detect(content, encoding_era=EncodingEra.MODERN_WEB, max_bytes=len(content) + 1)
+    if found["encoding"] is None:
         raise MoeError(f"{path}: not a text file; save it as UTF-8 text")
-    text = str(decoded).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        text = content.decode(found["encoding"])
+    except UnicodeDecodeError as error:
+        raise MoeError(f"{path}: damaged text at byte {error.start}; save it as UTF-8") from error
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise MoeError(f"{path}: the file is empty")
     return text

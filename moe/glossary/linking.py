@@ -96,6 +96,8 @@ class _Linker:
                 i = target
         for link in chain:
             self.move_in(link, self.homes[i])
+        if i in self.unresolved:
+            self.unresolved.update(chain)
         return start not in self.unresolved
 
     def relate(self, i: int, references: Iterable[str]) -> None:

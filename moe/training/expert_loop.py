@@ -1,5 +1,6 @@
 """Training one expert, on one process or many."""
 
+import logging
 import time
 from collections.abc import Iterable
 from itertools import islice
@@ -17,6 +18,8 @@ from moe.training.checkpoint import load_checkpoint, save_checkpoint
 from moe.training.contrastive import contrastive_loss
 from moe.training.pairs import Pair
 from moe.training.tracking import Tracker
+
+log = logging.getLogger("moe")
 
 _WARM_UP = 0.06
 
@@ -37,6 +40,8 @@ def train_expert(
     adam = torch.optim.AdamW(encoder.parameter_groups(), weight_decay=0.0, fused=True)
     peaks = [group["lr"] for group in adam.param_groups]
     done = load_checkpoint(checkpoint, adam)
+    if done:
+        log.info("%s: resuming after step %d of %d", name, done, steps)
     model, optimiser = accelerator.prepare(encoder, adam)
     model.train()
     saved = time.monotonic()

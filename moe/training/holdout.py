@@ -12,9 +12,8 @@ from experts.text.normalisation import words
 from moe.mixture.documents import Document
 from router.config import RouterConfig
 
-_SHORTEST, _LONGEST = 3, 16  # words in a description
-_FEWEST_CONCEPTS = 20  # a smaller glossary cannot spare a sentence
-KEPT = (0.2, 0.8)
+_NEW_WORDS = (4, 10)  # fewest and most held-out words in a description
+KEPT = (1, 4)
 
 
 @dataclass(frozen=True)
@@ -27,48 +26,55 @@ class Query:
 @dataclass(frozen=True)
 class Holdout:
     queries: list[Query]
-    training: list[Document]  # for the experts: without the held-out sentences
-    searched: list[Document]  # for the router: with only part of their wording
+    documents: list[Document]  # without the held-out text
 
 
 def hold_out(
     documents: Sequence[Document], lexicon: Lexicon, config: RouterConfig, seed: int
 ) -> Holdout:
-    """Take the first sentence of some concepts as their description.
+    """Take some text out of some concepts, and make descriptions of it.
 
-    A real description shares some words with the definition, but not all. So the entry that the
-    router searches keeps a random part of that sentence's words, and loses the others throughout.
+    A real description avoids the term, shares a few words with the definition and says the rest
+    anew. So each query is a short run of the first sentence, followed by held-out words.
     """
     generator = random.Random(seed)
-    training, searched, queries = list(documents), list(documents), []
-    usable = [
-        i for i, d in enumerate(documents) if d.senses and len(words(d.senses[0][0])) >= _SHORTEST
-    ]
-    count = min(config.most_held_out, round(config.held_out * len(documents)))
-    for i in generator.sample(
-        usable, min(count, len(usable) // 2) if len(usable) >= _FEWEST_CONCEPTS else 0
-    ):
-        document = documents[i]
-        (first, *rest), *others = document.senses
-        description = _opening(first)
-        share = generator.uniform(*KEPT)
-        lost = {w for w in dict.fromkeys(lexicon.lemmas(description)) if generator.random() > share}
-        reworded = [[_without(s, lost, lexicon) for s in sense] for sense in document.senses]
-        training[i] = replace(document, senses=[sense for sense in (rest, *others) if sense])
-        searched[i] = replace(document, senses=reworded)
-        queries.append(Query(description, i))
+    remaining, queries = list(documents), []
+    splits = {
+        i: split for i, d in enumerate(documents) if d.senses and (split := _split(d.senses[0]))
+    }
+    count = min(config.most_held_out, round(config.held_out * len(splits)))
+    # Half a first sentence is a worse query and a greater loss than a whole later one.
+    order = sorted(generator.sample(list(splits), len(splits)), key=lambda i: not splits[i][2])
+    for i in order[:count]:
+        document, (kept, taken, _) = documents[i], splits[i]
+        remaining[i] = replace(document, senses=[kept, *document.senses[1:]])
+        own = set(lexicon.lemmas(document.names[0]))
+        old, new = (
+            [word for word in words(text) if lexicon.lemmatiser(word) not in own]
+            for text in (kept[0], taken)
+        )
+        said = _run(old, generator.randint(*KEPT), generator) + _run(new, _NEW_WORDS[1], generator)
+        if said:
+            queries.append(Query(" ".join(said), i))
     for i in generator.sample(range(len(documents)), count // 2):
         queries.append(Query(_garble(generator.choice(documents[i].names), generator), i, True))
-    return Holdout(queries, training, searched)
+    return Holdout(queries, remaining)
 
 
-def _opening(sentence: str) -> str:
-    return " ".join(sentence.split()[:_LONGEST])
+def _split(sense: list[str]) -> tuple[list[str], str, bool] | None:
+    """What stays, what is held out, and whether that is a sentence or only the end of one."""
+    if len(sense) > 1 and len(words(sense[1])) >= _NEW_WORDS[0]:
+        return [sense[0], *sense[2:]], sense[1], True
+    first = words(sense[0])
+    if len(first) < 2 * _NEW_WORDS[0]:
+        return None
+    cut = max(len(first) // 2, len(first) - _NEW_WORDS[1])
+    return [" ".join(first[:cut]), *sense[1:]], " ".join(first[cut:]), False
 
 
-def _without(sentence: str, lost: set[str], lexicon: Lexicon) -> str:
-    kept = (word for word in words(sentence) if lexicon.lemmatiser(word) not in lost)
-    return " ".join(kept)
+def _run(said: list[str], length: int, generator: random.Random) -> list[str]:
+    start = generator.randint(0, max(0, len(said) - length))
+    return said[start : start + length]
 
 
 def _garble(name: str, generator: random.Random) -> str:

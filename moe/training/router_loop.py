@@ -58,8 +58,7 @@ def fit_router(
         retrieval = cross_entropy(logits, torch.zeros_like(rows))
         balance = balance_loss(shares, gates)
         # The fewer the queries, the nearer the router stays to its starting point.
-        drift = router.drift() + config.gate_anchor * (shares - shares.mean()).square().mean()
-        loss = retrieval + config.balance * balance + config.anchor / count * drift
+        loss = retrieval + config.balance * balance + config.anchor / count * router.drift()
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()

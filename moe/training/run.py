@@ -1,7 +1,6 @@
 """Around the stages of training: processes, the checkpoint folder and the saved model."""
 
 import hashlib
-import logging
 import shutil
 import time
 from contextlib import suppress
@@ -18,8 +17,6 @@ from moe.glossary.concept import Glossary
 from moe.storage.folder import save_model
 from moe.training.stages import train_mixture
 
-log = logging.getLogger("moe")
-
 # The other processes wait while the main one indexes.
 _PATIENCE = timedelta(hours=6)
 
@@ -30,8 +27,6 @@ def run_training(glossary: Glossary, config: Config, out: Path, overwrite: bool)
     accelerator = _accelerator(config)
     out = out.resolve()
     checkpoints = out.with_name(out.name + ".training") / _fingerprint(glossary, config)
-    if checkpoints.exists():
-        log.info("Resuming from %s", checkpoints)
     try:
         trained = train_mixture(glossary, config, accelerator, checkpoints)
     except ExpertError as error:

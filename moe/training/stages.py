@@ -38,7 +38,7 @@ def train_mixture(
     lexicon = Lexicon.learn(list(glossary.texts()), glossary.splits, config.language, config.seed)
     documents = [Document.of(concept) for concept in glossary.concepts]
     holdout = hold_out(documents, lexicon, config.router, config.seed)
-    entries = [document.text for document in holdout.training]
+    entries = [document.text for document in holdout.documents]
 
     # All experts are built before any is trained, so that a failed download costs no time.
     experts: dict[str, Expert] = {}
@@ -53,7 +53,7 @@ def train_mixture(
     mixture.report = {"trained on": glossary.sources, "concepts": len(documents)}
 
     with tracked(config, checkpoints.name, accelerator.is_main_process) as tracker:
-        _train_experts(mixture, glossary, holdout.training, accelerator, tracker, checkpoints)
+        _train_experts(mixture, glossary, holdout.documents, accelerator, tracker, checkpoints)
         if not accelerator.is_main_process:
             return None
         dense = [expert for expert in experts.values() if isinstance(expert, DenseExpert)]
@@ -109,7 +109,7 @@ def train_router(mixture: Mixture, holdout: Holdout, tracker: Tracker) -> None:
     mixture.report["held-out descriptions"] = len(descriptions)
     if not descriptions:
         return
-    scorer = Scorer(mixture, mixture.index(holdout.searched))
+    scorer = Scorer(mixture, mixture.index(holdout.documents))
 
     def log_step(step: int, figures: dict[str, float], gates: list[float]) -> None:
         shares = {f"share_{name}": gate for name, gate in zip(mixture.experts, gates, strict=True)}
@@ -117,7 +117,7 @@ def train_router(mixture: Mixture, holdout: Holdout, tracker: Tracker) -> None:
 
     torch.manual_seed(mixture.config.seed)
     fit_router(mixture.router, shortlist(scorer, holdout.queries), log_step)
-    validation = validate(scorer, descriptions, holdout.searched)
+    validation = validate(scorer, descriptions, holdout.documents)
     mixture.threshold = validation.threshold
     mixture.report |= validation.figures
     tracker.log_results(validation.figures, validation.answers)

@@ -1,0 +1,34 @@
+"""The presets, trained once for each task and config."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from benchmarks.processes import measure_process
+from benchmarks.reporting import CACHE
+from benchmarks.tasks import Task
+from moe import ReverseDictionary
+from moe.config import load_config
+
+PRESETS = ("fast", "base")
+
+
+def trained(task: Task, preset: str) -> Path:
+    """The model's folder. The whole dictionary is trained as a user would, and timed."""
+    digest = hashlib.sha256(load_config(preset).model_dump_json().encode()).hexdigest()[:8]
+    folder = CACHE / f"{task.name}-{preset}-{digest}"
+    if folder.exists():
+        return folder
+    if task.training is task.indexed:
+        cost = measure_process(
+            "-m", "moe", "train", "physics", "--config", preset, "--out", str(folder)
+        )
+        folder.with_suffix(".json").write_text(json.dumps(cost))
+    else:
+        ReverseDictionary.train(task.training, folder, preset)
+    return folder
+
+
+def training_cost(folder: Path) -> dict[str, float] | None:
+    path = folder.with_suffix(".json")
+    return dict(json.loads(path.read_text())) if path.exists() else None

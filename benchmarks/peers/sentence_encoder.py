@@ -1,0 +1,70 @@
+"""sentence-transformers with the backbone of `base`, as published and fully fine-tuned."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import torch
+from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer.losses import MultipleNegativesRankingLoss
+from tqdm import tqdm
+from transformers import get_linear_schedule_with_warmup
+
+from benchmarks.peers.fields import Scores, fields, first_sentence
+from benchmarks.tasks import Task
+
+BACKBONE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+EPOCHS, BATCH, LEARNING_RATE, TRAINING_TOKENS = 3, 64, 1e-4, 64
+
+
+def encoder_scores(task: Task, cache: Path, fine_tuned: bool) -> list[Scores]:
+    folder = cache / f"{task.name}-{'fine-tuned' if fine_tuned else 'published'}"
+    folder.mkdir(parents=True, exist_ok=True)
+    if fine_tuned and not (folder / "model").exists():
+        _fine_tune(task).save(str(folder / "model"), create_model_card=False)
+    model = SentenceTransformer(str(folder / "model") if fine_tuned else BACKBONE)
+    columns = [[query.description for query in task.queries], *fields(task.indexed.concepts)]
+
+    stored, vectors = folder / "vectors.npz", {}
+    if stored.exists():
+        with np.load(stored) as arrays:
+            vectors = dict(zip(arrays["texts"].tolist(), arrays["vectors"], strict=True))
+    if new := sorted({text for column in columns for text in column} - vectors.keys()):
+        encoded = model.encode(new, normalize_embeddings=True, show_progress_bar=True)
+        vectors.update(zip(new, encoded, strict=True))
+        np.savez_compressed(stored, texts=list(vectors), vectors=list(vectors.values()))
+    queries, *indexed = (np.stack([vectors[text] for text in column]) for column in columns)
+    return [queries @ field.T for field in indexed]
+
+
+def _fine_tune(task: Task) -> SentenceTransformer:
+    """First sentence -> term with in-batch negatives, in batches of like length to save padding."""
+    torch.manual_seed(0)
+    generator = random.Random(0)
+    model = SentenceTransformer(BACKBONE)
+    longest, model.max_seq_length = model.max_seq_length, TRAINING_TOKENS
+    pairs = [(first_sentence(c), c.term) for c in task.training.concepts if first_sentence(c)]
+    length = {text: len(model.tokenizer.tokenize(text)) for text, _ in pairs}
+    batches = []
+    for _ in range(EPOCHS):
+        pairs.sort(key=lambda pair: length[pair[0]] + generator.uniform(0, 4))
+        epoch = [pairs[start : start + BATCH] for start in range(0, len(pairs), BATCH)]
+        batches += generator.sample(epoch, len(epoch))
+
+    loss = MultipleNegativesRankingLoss(model)
+    optimiser = torch.optim.AdamW(model.parameters(), LEARNING_RATE, fused=True)
+    schedule = get_linear_schedule_with_warmup(optimiser, len(batches) // 10, len(batches))
+    model.train()
+    for batch in tqdm(batches, desc="fine-tuning the peer"):
+        sides = [model.preprocess(list(side)) for side in zip(*batch, strict=True)]
+        on_device = [
+            {k: v.to(model.device) if torch.is_tensor(v) else v for k, v in side.items()}
+            for side in sides
+        ]
+        loss(on_device, None).backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimiser.step()
+        schedule.step()
+        optimiser.zero_grad()
+    model.max_seq_length = longest
+    return model.eval()

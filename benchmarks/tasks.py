@@ -1,0 +1,90 @@
+"""The two tests: what a system may learn from, what it searches, and what it is asked."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from experts.text.normalisation import words
+from moe.errors import MoeError
+from moe.evaluation.queries import Labelled, read_labelled, right_answers
+from moe.glossary.concept import Concept, Glossary
+from moe.glossary.definition import sentences, without_references
+from moe.glossary.loading import read_glossary
+from moe.glossary.names import NameTable, spelled
+
+TEST, DEVELOPMENT = 0, 1
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    training: Glossary
+    indexed: Glossary
+    queries: list[Labelled]
+    tuning: NDArray[np.bool_]  # the rows that settings may be tuned on
+    reported: dict[str, NDArray[np.bool_]]
+
+    def answers(self) -> list[list[int]]:
+        names = NameTable(concept.names for concept in self.indexed.concepts)
+        return [right_answers(query.term, names) for query in self.queries]
+
+
+def descriptions_folder() -> Path:
+    if "MOE_DATA" not in os.environ:
+        raise MoeError("set MOE_DATA to the folder that holds descriptions/ and physics/")
+    return Path(os.environ["MOE_DATA"]) / "descriptions"
+
+
+def descriptions() -> Task:
+    """Independently worded queries against the whole dictionary."""
+    folder = descriptions_folder()
+    files = [read_labelled(folder / name) for name in ("textbook.tsv", "everyday.tsv")]
+    odd = np.array([row % 2 == 1 for rows in files for row in range(1, len(rows) + 1)])
+    glossary = read_glossary("physics")
+    queries = [query for rows in files for query in rows]
+    reported = {"all rows": np.ones_like(odd), "even rows": ~odd}
+    return Task("descriptions", glossary, glossary, queries, odd, reported)
+
+
+def bucket(term: str) -> int:
+    return int(hashlib.sha1(term.encode()).hexdigest(), 16) % 10
+
+
+def unseen(glossary: Glossary | None = None) -> Task:
+    """Held-out concepts' first sentences against every term, by its name alone."""
+    glossary = glossary or read_glossary("physics")
+    defined = [concept for concept in glossary.concepts if concept.definitions]
+    held_out = [concept for concept in defined if bucket(concept.term) in (TEST, DEVELOPMENT)]
+    hidden = {spelled(name) for concept in held_out for name in concept.names}
+    kept = [
+        Concept(
+            [name for name in concept.names if spelled(name) not in hidden],
+            [replace(s, definition=without_references(s.definition)) for s in concept.senses],
+            [term for term in concept.related if spelled(term) not in hidden],
+        )
+        for concept in defined
+        if bucket(concept.term) not in (TEST, DEVELOPMENT)
+    ]
+    training = Glossary([concept for concept in kept if concept.names], glossary.sources)
+    seen = {word for text in training.texts() for word in words(text)}
+    training.splits = {
+        level: {word: split for word, split in splits.items() if word in seen}
+        for level, splits in glossary.splits.items()
+    }
+    queries = [
+        Labelled(concept.term, first)
+        for concept in held_out
+        for first in sentences(concept.definitions[0], concept.term)[:1]
+        if len(words(first)) >= 3
+    ]
+    test = np.array([bucket(query.term) == TEST for query in queries])
+    candidates = Glossary([Concept([concept.term]) for concept in defined], glossary.sources)
+    return Task("unseen", training, candidates, queries, ~test, {"test": test})
+
+
+TASKS: dict[str, Callable[[], Task]] = {"descriptions": descriptions, "unseen": unseen}

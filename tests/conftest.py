@@ -1,0 +1,99 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from experts.lexicon import Lexicon
+from moe import ReverseDictionary
+from moe.glossary.loading import read_glossary
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated(tmp_path_factory):
+    """No test reaches the network or the user's own folders."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MOE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("WANDB_MODE", "disabled")
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        yield
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not (Path(os.environ.get("MOE_DATA", "/nonexistent")) / "physics").is_dir():
+        pytest.skip("MOE_DATA does not hold the physics dictionary")
+    return Path(os.environ["MOE_DATA"])
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return read_glossary("sample")
+
+
+@pytest.fixture(scope="session")
+def lexicon(sample):
+    return Lexicon.learn(list(sample.texts()), sample.splits)
+
+
+@pytest.fixture(scope="session")
+def tiny():
+    """Overrides that make `fast` train in a moment."""
+    small = ("word", "morpheme", "character")
+    return {
+        **{f"experts.{name}.dimension": 48 for name in small},
+        **{f"experts.{name}.training.epochs": 3 for name in small},
+        "router.steps": 30,
+    }
+
+
+@pytest.fixture(scope="session")
+def model_folder(tmp_path_factory, tiny):
+    folder = tmp_path_factory.mktemp("models") / "sample"
+    body = {"experts.word.body": {"width": 16}}
+    ReverseDictionary.train("sample", folder, "fast", tiny | body)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def dictionary(model_folder):
+    return ReverseDictionary.load(model_folder)
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory, sample):
+    """A tiny random BERT with a tokenizer of its own."""
+    import torch
+    from tokenizers.implementations import BertWordPieceTokenizer
+    from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+
+    folder = tmp_path_factory.mktemp("backbone")
+    pieces = BertWordPieceTokenizer(strip_accents=False)
+    pieces.train_from_iterator(sample.texts(), vocab_size=1500, show_progress=False)
+    pieces.save(str(folder / "tokenizer.json"))
+    tokenizer = PreTrainedTokenizerFast(
+        tokenizer_file=str(folder / "tokenizer.json"), pad_token="[PAD]"
+    )
+    tokenizer.save_pretrained(folder)
+    torch.manual_seed(0)
+    config = BertConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=64,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=64,
+    )
+    BertModel(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(text, name="glossary.txt", encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return write_file

@@ -1,0 +1,79 @@
+import json
+import shutil
+
+import pytest
+
+from moe import MoeError, ReverseDictionary
+from moe.storage import folder as storage
+
+
+@pytest.fixture
+def copy(model_folder, tmp_path):
+    return shutil.copytree(model_folder, tmp_path / "copy")
+
+
+def test_a_folder_holds_only_json_safetensors_and_a_card(model_folder):
+    suffixes = {path.suffix for path in model_folder.rglob("*") if path.is_file()}
+    assert suffixes == {".json", ".safetensors", ".md"}
+    assert "learned from the `&` marks" in (model_folder / "README.md").read_text("utf-8")
+    assert [path.name for path in model_folder.parent.iterdir()] == [model_folder.name]
+
+
+def test_saving_again_changes_no_file(dictionary, model_folder, tmp_path):
+    dictionary.save(tmp_path / "again")
+    manifests = (path / "manifest.json" for path in (model_folder, tmp_path / "again"))
+    assert len({path.read_text() for path in manifests}) == 1
+
+
+def test_damage_to_any_file_is_noticed(copy):
+    for name in json.loads((copy / "manifest.json").read_text())["files"]:
+        whole = (copy / name).read_bytes()
+        (copy / name).write_bytes(whole[:-1] + bytes([whole[-1] ^ 1]))
+        with pytest.raises(MoeError, match=f"{name} has changed"):
+            ReverseDictionary.load(copy)
+        (copy / name).unlink()
+        with pytest.raises(MoeError, match=f"{name} is missing"):
+            ReverseDictionary.load(copy)
+        (copy / name).write_bytes(whole)
+
+
+@pytest.mark.parametrize(
+    ("manifest", "message"),
+    [
+        ("{", "unreadable"),
+        ("[]", "unreadable"),
+        ('{"format": 1, "files": {"../x": ""}}', "unreadable"),
+        ('{"format": 99}', "upgrade"),
+    ],
+)
+def test_a_bad_manifest_is_explained(copy, manifest, message):
+    (copy / "manifest.json").write_text(manifest)
+    with pytest.raises(MoeError, match=message):
+        ReverseDictionary.load(copy)
+
+
+def test_a_model_is_replaced_only_when_asked(dictionary, copy, write):
+    glossary = write("маса – міра інертності\n")
+    with pytest.raises(MoeError, match="--overwrite"):
+        dictionary.index(glossary, copy)
+    dictionary.index(glossary, copy, overwrite=True)
+    assert len(ReverseDictionary.load(copy).concepts) == 1
+
+
+def test_overwrite_never_deletes_a_users_files(dictionary, copy, tmp_path):
+    (copy / "notes.txt").write_text("mine")
+    for target in (copy, tmp_path, copy / "notes.txt"):
+        with pytest.raises(MoeError):
+            dictionary.save(target, overwrite=True)
+    assert (copy / "notes.txt").read_text() == "mine"
+
+
+def test_a_failed_save_leaves_the_old_model_and_no_litter(dictionary, copy, monkeypatch):
+    def disk_full(folder):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(storage, "write_manifest", disk_full)
+    with pytest.raises(OSError, match="No space"):
+        dictionary.save(copy, overwrite=True)
+    assert list(copy.parent.iterdir()) == [copy]
+    assert ReverseDictionary.load(copy).find("маса") == dictionary.find("маса")

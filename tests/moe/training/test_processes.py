@@ -1,0 +1,99 @@
+"""Runs in processes of their own: several at once, killed, and tracked."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import torch
+from safetensors.torch import load_file
+
+from moe import ReverseDictionary
+
+
+def train_arguments(out, overrides):
+    settings = [part for k, v in overrides.items() for part in ("--set", f"{k}={json.dumps(v)}")]
+    return ["-m", "moe", "train", "sample", "--config", "fast", "--out", str(out), *settings]
+
+
+def report(folder):
+    return json.loads((folder / "report.json").read_text("utf-8"))
+
+
+def test_two_processes_train_as_one_does_on_the_same_batches(tmp_path, backbone):
+    # Dropout differs between processes. An odd batch size makes their shares uneven.
+    overrides = {
+        "experts.word": None,
+        "experts.character": None,
+        "experts.morpheme": {"word_dropout": 0, "dimension": 32, "body": {"width": 16}},
+        "experts.morpheme.training": {"epochs": 1, "batch_size": 101},
+        "experts.lm": {"kind": "pretrained", "backbone": str(backbone), "training": {"epochs": 1}},
+        "router.steps": 5,
+    }
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu"]
+    launch += ["--num_processes", "2", "--main_process_port", port]
+    subprocess.run(
+        [*launch, *train_arguments(tmp_path / "two", overrides)],
+        env=os.environ | {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1"},
+        check=True,
+        timeout=200,
+    )
+    ReverseDictionary.train("sample", tmp_path / "one", "fast", overrides)
+    assert report(tmp_path / "two")["processes"] == 2
+    for expert in ("morpheme", "lm"):
+        one, two = (
+            load_file(tmp_path / run / "index" / f"{expert}.safetensors")["lead"].float()
+            for run in ("one", "two")
+        )
+        assert torch.allclose(one, two, atol=2e-3)
+
+
+def test_a_killed_run_resumes_to_the_same_bytes(tmp_path, tiny, caplog):
+    overrides = tiny | {
+        "checkpoint_seconds": 0,
+        "experts.word.body": {"width": 16},
+        "experts.morpheme.training": {"epochs": 3, "batch_size": 16},
+    }
+    out = tmp_path / "killed"
+    with subprocess.Popen([sys.executable, *train_arguments(out, overrides)]) as process:
+        while not (found := list(tmp_path.glob("killed.training/*/morpheme.safetensors"))):
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.kill()
+    assert not out.exists()
+    assert "0.exp_avg" in load_file(found[0]), "the kill came after the expert had finished"
+
+    with caplog.at_level("INFO", "moe"):
+        ReverseDictionary.train("sample", out, "fast", overrides)
+    assert "word: resuming after step" in caplog.text
+    assert "morpheme: resuming after step" in caplog.text
+    ReverseDictionary.train("sample", tmp_path / "whole", "fast", overrides)
+    resumed, whole = (
+        json.loads((folder / "manifest.json").read_text())["files"] | {"report.json": "timed"}
+        for folder in (out, tmp_path / "whole")
+    )
+    assert resumed == whole
+    assert not (tmp_path / "killed.training").exists()
+
+
+def test_wandb_records_a_run_offline_with_no_account(tmp_path, tiny):
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("WANDB")}
+    subprocess.run(
+        [sys.executable, *train_arguments("model", tiny)],
+        env=environment | {"HOME": str(tmp_path)},
+        cwd=tmp_path,
+        check=True,
+        timeout=200,
+    )
+    (run,) = (tmp_path / "wandb").glob("offline-run-*")
+    record = next(run.glob("*.wandb")).read_bytes()
+    logged = ["word/loss", "word/accuracy", "router/entropy", "router/share_morpheme"]
+    for key in [*logged, "held_out/mixture/acc@10", "checkpoint_seconds"]:
+        assert key.encode() in record
+    table = json.loads(next(run.rglob("answers*.table.json")).read_text())
+    assert table["columns"] == ["query", "expected", "first answer", "rank"]
+    assert len(table["data"]) == report(tmp_path / "model")["held-out descriptions"]
