@@ -22,7 +22,7 @@ def create_expert(
     if isinstance(config, LexicalConfig):
         return LexicalExpert(config, lexicon)
     if isinstance(config, PretrainedConfig):
-        return DenseExpert(PretrainedEncoder.create(config, entries, device), list(config.channels))
+        return DenseExpert(PretrainedEncoder.create(config, device), list(config.channels))
     return _small(config, lexicon, SmallEncoder.create(config, lexicon, entries).to(device))
 
 

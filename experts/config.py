@@ -30,12 +30,14 @@ class Schedule(_Strict):
 class PretrainedSchedule(Schedule):
     """Each step costs far more here, so there are fewer pairs and smaller batches."""
 
-    epochs: int = Field(4, ge=0)
+    epochs: int = Field(3, ge=0)
     batch_size: int = Field(64, ge=2)
     learning_rate: PositiveFloat = 1e-3
     temperature: PositiveFloat = 0.05
     sentences: PositiveInt = 1
+    synonyms: bool = False
     related: bool = False
+    hard_negatives: bool = True
 
 
 class Body(_Strict):
@@ -76,9 +78,8 @@ class PretrainedConfig(_Strict):
     quantization: Literal["int8", "nf4"] | None = None
     lora_rank: PositiveInt = 32
     lora_alpha: PositiveInt = 32
-    embedding_learning_rate: float = Field(3e-3, ge=0)
     max_tokens: PositiveInt = 96
-    training_tokens: PositiveInt = 48
+    training_tokens: PositiveInt = 40
     channels: dict[PooledChannel, float] = Field({"name": 0.5, "lead": 0.5}, min_length=1)
     training: PretrainedSchedule = PretrainedSchedule()
 

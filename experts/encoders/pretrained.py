@@ -17,39 +17,15 @@ _TOKENS_AT_ONCE = {"cpu": 512}  # small groups waste less on padding; a GPU want
 _TOKENS_ON_ACCELERATOR = 32_768
 
 
-class TokenShifts(nn.Module):
-    """Trainable changes to the embeddings of a glossary's tokens.
-
-    The whole table is most of a multilingual model, and too costly to update at every step.
-    """
-
-    tokens: Tensor
-    slots: Tensor
-
-    def __init__(self, tokens: Sequence[int], table: Tensor) -> None:
-        super().__init__()
-        self.register_buffer("tokens", torch.tensor(tokens, dtype=torch.long))
-        self.register_buffer("slots", torch.zeros(len(table), dtype=torch.long))
-        self.slots[self.tokens] = torch.arange(1, len(tokens) + 1)
-        self.shifts = nn.Parameter(torch.zeros(len(tokens) + 1, table.shape[1]))
-
-    def add(self, embedding: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
-        """A forward hook for the backbone's embedding layer."""
-        return output + nn.functional.embedding(self.slots[inputs[0]], self.shifts, padding_idx=0)
-
-
 class PretrainedEncoder(Encoder):
     def __init__(self, config: PretrainedConfig, tokenizer: Any, model: Any) -> None:
         super().__init__()
         self.config = config
         self.tokenizer = tokenizer
         self.model = model
-        self.shifts: TokenShifts | None = None
 
     @classmethod
-    def create(
-        cls, config: PretrainedConfig, entries: Sequence[str], device: torch.device
-    ) -> "PretrainedEncoder":
+    def create(cls, config: PretrainedConfig, device: torch.device) -> "PretrainedEncoder":
         from peft import LoraConfig, get_peft_model
 
         tokenizer, model = load_backbone(config.backbone, config.quantization, device)
@@ -59,13 +35,7 @@ class PretrainedEncoder(Encoder):
             target_modules="all-linear",
             exclude_modules=r".*pooler.*",  # mean pooling never runs it
         )
-        encoder = cls(config, tokenizer, get_peft_model(model, lora))
-        if config.embedding_learning_rate:
-            seen = {token for row in encoder._tokenise(entries, None) for token in row}
-            embedding = model.get_input_embeddings()
-            encoder.shifts = TokenShifts(sorted(seen), embedding.weight).to(device)
-            encoder._hook = embedding.register_forward_hook(encoder.shifts.add)
-        return encoder
+        return cls(config, tokenizer, get_peft_model(model, lora))
 
     @classmethod
     def load(
@@ -90,14 +60,9 @@ class PretrainedEncoder(Encoder):
         finally:
             self.model = _with_adapter(backbone, folder / "adapter").eval()
 
-    @torch.no_grad()
     def finish(self) -> None:
-        """Fold what was learned into the backbone. Rounding would undo that in a quantized one."""
-        if self.shifts:
-            self._hook.remove()
-            self.model.get_input_embeddings().weight[self.shifts.tokens] += self.shifts.shifts[1:]
-            self.shifts = None
-        if not self.config.quantization and hasattr(self.model, "merge_and_unload"):
+        """Fold LoRA into the backbone. Rounding would undo that in a quantized one."""
+        if not self.config.quantization:
             self.model = self.model.merge_and_unload()
         self.eval()
 
@@ -108,14 +73,12 @@ class PretrainedEncoder(Encoder):
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         lora = [parameter for parameter in self.model.parameters() if parameter.requires_grad]
-        groups = [{"params": lora, "lr": self.config.training.learning_rate}]
-        if self.shifts:
-            groups += [{"params": [self.shifts.shifts], "lr": self.config.embedding_learning_rate}]
-        return groups
+        return [{"params": lora, "lr": self.config.training.learning_rate}]
 
     def forward(self, texts: Sequence[str]) -> Tensor:
         limit = self.config.training_tokens if self.training else self.config.max_tokens
-        rows, device = self._tokenise(texts, limit), self.model.device
+        encoded = self.tokenizer([*map(normalise, texts)], truncation=True, max_length=limit)
+        rows, device = encoded["input_ids"], self.model.device
         padding = self.tokenizer.pad_token_id or 0
 
         def run(group: list[int]) -> Tensor:
@@ -129,12 +92,6 @@ class PretrainedEncoder(Encoder):
 
         budget = _TOKENS_AT_ONCE.get(device.type, _TOKENS_ON_ACCELERATOR)
         return nn.functional.normalize(in_like_lengths([*map(len, rows)], budget, run), dim=1)
-
-    def _tokenise(self, texts: Sequence[str], limit: int | None) -> list[list[int]]:
-        encoded = self.tokenizer(
-            [normalise(text) for text in texts], truncation=limit is not None, max_length=limit
-        )
-        return list(encoded["input_ids"])
 
 
 def _with_adapter(backbone: Any, folder: Path) -> Any:

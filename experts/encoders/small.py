@@ -27,7 +27,9 @@ _SCALE = 0.1
 class SmallEncoder(Encoder):
     rarity: Tensor
 
-    def __init__(self, config: SmallConfig, vocabulary: Vocabulary, table: Tensor, rarity: Tensor):
+    def __init__(
+        self, config: SmallConfig, vocabulary: Vocabulary, table: Tensor, rarity: Tensor
+    ) -> None:
         super().__init__()
         self.config = config
         self.vocabulary = vocabulary

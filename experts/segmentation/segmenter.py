@@ -12,7 +12,9 @@ from experts.segmentation.marks import Split
 class Segmenter:
     """Gives a marked word its own split, and any other word the classifier's."""
 
-    def __init__(self, exceptions: Mapping[str, Sequence[str]], weights: NDArray[np.float32]):
+    def __init__(
+        self, exceptions: Mapping[str, Sequence[str]], weights: NDArray[np.float32]
+    ) -> None:
         self.exceptions = exceptions
         self.weights = weights
 

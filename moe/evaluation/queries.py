@@ -7,10 +7,11 @@ from pathlib import Path
 
 from experts.text.normalisation import normalise
 from moe.errors import MoeError
-from moe.glossary.files import read_table, read_text
+from moe.glossary.files import read_text
 from moe.glossary.header import parse_header
 from moe.glossary.names import NameTable
 from moe.glossary.readers import COLUMNS
+from moe.glossary.tables import read_table
 
 MAX_QUERY_CHARACTERS = 2000
 

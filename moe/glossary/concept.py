@@ -55,10 +55,10 @@ class Concept:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Concept":
         """The inverse of `dataclasses.asdict` after a trip through JSON."""
-        senses = [
-            Sense(**{k: tuple(v) if isinstance(v, list) else v for k, v in sense.items()})
-            for sense in stored["senses"]
-        ]
+        senses = []
+        for sense in stored["senses"]:
+            tuples = {key: tuple(sense[key]) for key in ("labels", "grammar", "symbols")}
+            senses.append(Sense(**{**sense, **tuples}))
         return cls(**{**stored, "senses": senses})
 
 

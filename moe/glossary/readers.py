@@ -9,8 +9,8 @@ import regex
 from experts.text.normalisation import readable
 from moe.errors import MoeError
 from moe.glossary.concept import Entry, Problem, Sense
-from moe.glossary.files import read_table
 from moe.glossary.header import parse_header
+from moe.glossary.tables import read_table
 
 Records = Iterator[Entry | Problem]
 Reader = Callable[[str, Path], Records]
@@ -92,8 +92,8 @@ def read_columns(text: str, path: Path) -> Records:
         )
     for number in table.above_header:
         yield Problem("skipped line", f"{path.name}:{number}", "above the header row")
-    titles = dict.fromkeys(title for row in table.rows for title in row.cells)
-    if "definition" not in titles and (others := [t for t in titles if t not in COLUMNS]):
+    filled = dict.fromkeys(name for row in table.rows for name, cell in row.cells.items() if cell)
+    if "definition" not in table.columns and (others := [t for t in filled if t not in COLUMNS]):
         raise MoeError(
             f"{path}: no column is named 'definition' or 'визначення'; rename one of "
             f"{', '.join(others)}, or add an empty one"

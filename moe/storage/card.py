@@ -17,7 +17,7 @@ def model_card(mixture: Mixture, concepts: Sequence[Concept]) -> str:
         'Use: `moe find "description" --model THIS_FOLDER`',
         "",
         f"- Trained on: {sources} ({report['concepts']:,} concepts), seed {mixture.config.seed}.",
-        f"- Indexed: {len(concepts):,} concepts. Their text is in this folder, under its own terms.",
+        f"- Indexed: {len(concepts):,} concepts. The folder holds their text.",
         f"- Language: {lexicon.lemmatiser.language}. Lemmas: {lexicon.lemmatiser.method}.",
         *(f"- Segmentation: {_segmentation(*level)}." for level in lexicon.examples.items()),
         f"- Fusion: {mixture.config.router.fusion}.",
@@ -33,9 +33,9 @@ def model_card(mixture: Mixture, concepts: Sequence[Concept]) -> str:
         lines.append(f"| {name} | {what} | {' | '.join(cells)} |")
     if count := report["held-out descriptions"]:
         method = (
-            f"The figures come from {count} sentences of the training glossary that the experts did "
-            "not see. The router was fitted on them, and they share more words with their entries "
-            "than users' queries do. Use `moe evaluate` on queries of your own for a true test."
+            f"The figures come from {count} queries made of held-out text of the training "
+            "glossary. The router was fitted on them, so they are no test: "
+            "use `moe evaluate` on queries of your own."
         )
     else:
         method = "The glossary had too few definitions to fit the router, which is as it started."

@@ -85,6 +85,8 @@ def _train_experts(
         if isinstance(own, LexicalConfig) or not isinstance(expert, DenseExpert):
             continue
         pairs, meanings = training_pairs(documents, related, own.training), None
+        if guide is None and isinstance(expert.encoder, SmallEncoder):
+            guide = expert.encoder.eval()
         if guide and own.training.hard_negatives:
             meanings = guide.embed([document.leads[0] for document in documents])
         train_expert(

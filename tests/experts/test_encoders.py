@@ -58,7 +58,7 @@ def test_lora_trains_and_survives_saving(backbone, tmp_path, quantization, devic
     import bitsandbytes as bnb
 
     config = PretrainedConfig(backbone=str(backbone), quantization=quantization, lora_rank=4)
-    encoder = PretrainedEncoder.create(config, TEXTS, torch.device(device))
+    encoder = PretrainedEncoder.create(config, torch.device(device))
     before = encoder.eval().embed(TEXTS)
     take_steps(encoder)
     adapters = [p for name, p in encoder.named_parameters() if "lora_B" in name]
@@ -81,4 +81,4 @@ def test_a_pickled_backbone_is_refused(backbone, tmp_path):
     torch.save(load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
     (folder / "model.safetensors").unlink()
     with pytest.raises(ExpertError, match="safetensors"):
-        PretrainedEncoder.create(PretrainedConfig(backbone=str(folder)), TEXTS, torch.device("cpu"))
+        PretrainedEncoder.create(PretrainedConfig(backbone=str(folder)), torch.device("cpu"))

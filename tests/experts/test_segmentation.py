@@ -49,7 +49,7 @@ def test_morphemes_join_to_the_word(lexicon, words):
 
 
 def test_text_with_no_marks_is_segmented_unsupervised():
-    stems = ["measure", "absorb", "reflect", "conduct", "transform", "emit", "detect", "collect", "connect", "project"]
+    stems = ["measure", "absorb", "reflect", "conduct", "transform", "emit", "detect", "collect"]
     text = " ".join(stem + ending for stem in stems for ending in ("", "ing", "ed", "s", "ion"))
     learned = Lexicon.learn([text], {}, "en")
     assert learned.segmenters[UNSUPERVISED].split(["reflecting"]) == [("reflect", "ing")]
