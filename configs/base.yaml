@@ -2,9 +2,14 @@
 extends: fast
 experts:
   word:
-    body: {}
+    body: {layers: 1}
+    channels: &small {name: 0.23, lead: 0.07, text: -0.05, covered_lead: 0.02}
   morpheme:
-    body: {}
+    body: {layers: 1}
+    channels: *small
+  character:
+    channels: *small
   pretrained:
     kind: pretrained
     backbone: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+    channels: {name: 0.5, lead: 0.9}

@@ -1,20 +1,32 @@
+# Small experts only: nothing to download, and a minute or so on a laptop.
+#
+# `channels` are the router's starting weights, tuned on the odd rows of the Descriptions test.
+# The negative ones are meant: a description seldom holds the words of its own term, and
+# subtracting `text` from `lead` takes out the topic that an entry shares with its neighbours.
 experts:
   word:
     kind: small
     level: word
-    channels: {name: 0.22, lead: 0.15, text: -0.06, aligned_text: 0.13, covered_name: -0.1, covered_lead: 0.04}
+    channels: &small
+      name: 0.26
+      lead: 0.18
+      text: -0.1
+      aligned_text: 0.12
+      covered_name: -0.07
+      covered_lead: 0.03
   morpheme:
     kind: small
     level: morpheme
-    channels: {name: 0.22, lead: 0.15, text: -0.06, aligned_text: 0.13, covered_name: -0.1, covered_lead: 0.04}
+    channels: *small
   character:
     kind: small
     level: character
-    channels: {name: 0.22, lead: 0.15, text: -0.06, aligned_text: 0.13, covered_name: -0.1, covered_lead: 0.04}
+    channels: *small
   bm25:
     kind: lexical
     level: character
-    channels: {text: 0.1}
+    channels: {name: -0.1, text: 0.1}
+  # For terms that are half remembered. The gate turns it up for short queries.
   spelling:
     kind: lexical
     level: character

@@ -24,7 +24,7 @@ class Schedule(_Strict):
     sentences: PositiveInt = 8  # of each definition, from its start
     synonyms: bool = True
     related: bool = True
-    hard_negatives: bool = False
+    hard_negatives: bool = True
 
 
 class PretrainedSchedule(Schedule):
@@ -37,7 +37,6 @@ class PretrainedSchedule(Schedule):
     sentences: PositiveInt = 1
     synonyms: bool = False
     related: bool = False
-    hard_negatives: bool = True
 
 
 class Body(_Strict):

@@ -13,6 +13,7 @@ from moe.mixture.mixture import Index, Mixture
 from router.router import standardise
 
 _CELLS_AT_ONCE = 8_000_000  # queries x channels x concepts
+_TELLING = ("lead", "text", "aligned_lead", "aligned_text")
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Scores:
     logits: Tensor  # [queries, concepts]
     parts: Tensor  # [queries, experts, concepts]
     gates: Tensor  # [queries, experts]
-    evidence: Tensor  # [queries]: how near the best concept is, on an absolute scale
+    evidence: Tensor  # [queries]: how near the nearest concepts are, on an absolute scale
 
 
 class Scorer:
@@ -33,6 +34,14 @@ class Scorer:
             name: expert.matcher(index.experts[name], rows)
             for name, expert in mixture.experts.items()
         }
+        # Matches of definitions tell a foreign query best; the others count only in their absence.
+        self._telling = torch.tensor(
+            [
+                1.0 if channel in _TELLING and weight > 0 else 1e-6
+                for expert in mixture.config.experts.values()
+                for channel, weight in expert.channels.items()
+            ]
+        )
 
     def batches(self, count: int) -> Iterator[slice]:
         """Slices of queries whose scores fit in a bounded amount of memory."""
@@ -68,6 +77,6 @@ class Scorer:
         logits, parts = router(standardise(raw), gates, self.popularity * (only is None))
 
         # Standardising hides whether anything is near at all, so evidence uses the raw scores.
-        best = raw[torch.arange(len(queries)), :, logits.argmax(1)]
-        weights = (gates @ router.fusion.members) * router.fusion.weights.clamp(0)
-        return Scores(logits, parts, gates, (best * weights).sum(1) / (weights.sum(1) + 1e-9))
+        counted = (gates > 0).float() @ router.fusion.members * self._telling
+        evidence = (raw.amax(2) * counted).sum(1) / counted.sum(1).clamp(1e-9)
+        return Scores(logits, parts, gates, evidence)

@@ -1,6 +1,7 @@
 """Training one expert, on one process or many."""
 
 import logging
+import sys
 import time
 from collections.abc import Iterable
 from itertools import islice
@@ -35,7 +36,6 @@ def train_expert(
     accelerator: Accelerator,
     tracker: Tracker,
     checkpoint: Path,
-    progress: bool,
 ) -> None:
     adam = torch.optim.AdamW(encoder.parameter_groups(), weight_decay=0.0, fused=True)
     peaks = [group["lr"] for group in adam.param_groups]
@@ -45,7 +45,14 @@ def train_expert(
     model, optimiser = accelerator.prepare(encoder, adam)
     model.train()
     saved = time.monotonic()
-    bar = tqdm(islice(batches, done, None), name, steps, initial=done, disable=not progress)
+    bar = tqdm(
+        islice(batches, done, None),
+        name,
+        steps,
+        initial=done,
+        disable=not (accelerator.is_main_process and log.isEnabledFor(logging.INFO)),
+        mininterval=0.1 if sys.stderr.isatty() else 30,  # a log file needs few lines
+    )
     for step, batch in enumerate(bar, done):
         entropy = [config.seed, step, accelerator.process_index, *name.encode()]
         torch.manual_seed(np.random.SeedSequence(entropy).generate_state(1)[0])

@@ -13,7 +13,7 @@ from moe.mixture.documents import Document
 from router.config import RouterConfig
 
 _NEW_WORDS = (4, 10)  # fewest and most held-out words in a description
-KEPT = (1, 4)
+_OLD_WORDS = (1, 4)  # and of the first sentence; this is about as hard as users' queries are
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,9 @@ def hold_out(
             [word for word in words(text) if lexicon.lemmatiser(word) not in own]
             for text in (kept[0], taken)
         )
-        said = _run(old, generator.randint(*KEPT), generator) + _run(new, _NEW_WORDS[1], generator)
+        said = _run(old, generator.randint(*_OLD_WORDS), generator) + _run(
+            new, _NEW_WORDS[1], generator
+        )
         if said:
             queries.append(Query(" ".join(said), i))
     for i in generator.sample(range(len(documents)), count // 2):

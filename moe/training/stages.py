@@ -99,7 +99,6 @@ def _train_experts(
             accelerator=accelerator,
             tracker=tracker,
             checkpoint=checkpoints / f"{name}.safetensors",
-            progress=accelerator.is_main_process and log.isEnabledFor(logging.INFO),
         )
         if isinstance(expert.encoder, SmallEncoder):
             guide = expert.encoder

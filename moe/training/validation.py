@@ -12,7 +12,7 @@ from moe.mixture.scoring import Scorer
 from moe.training.holdout import Query
 
 _SAMPLE_ANSWERS = 50
-_REFUSED_SHARE = 0.05
+_REFUSED_SHARE = 0.07
 
 
 @dataclass(frozen=True)
