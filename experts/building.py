@@ -22,8 +22,13 @@ def create_expert(
     if isinstance(config, LexicalConfig):
         return LexicalExpert(config, lexicon)
     if isinstance(config, PretrainedConfig):
-        return DenseExpert(PretrainedEncoder.create(config, device), list(config.channels))
+        return create_pretrained(config, device)
     return _small(config, lexicon, SmallEncoder.create(config, lexicon, entries).to(device))
+
+
+def create_pretrained(config: PretrainedConfig, device: torch.device) -> Expert:
+    """It needs nothing from the glossary, so it can be built before anything is learned."""
+    return DenseExpert(PretrainedEncoder.create(config, device), list(config.channels))
 
 
 def load_expert(

@@ -11,9 +11,9 @@ from tqdm import tqdm
 from transformers import get_linear_schedule_with_warmup
 
 from benchmarks.peers.fields import Scores, fields, first_sentence
+from benchmarks.peers.searchers import BACKBONE
 from benchmarks.tasks import Task
 
-BACKBONE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 EPOCHS, BATCH, LEARNING_RATE, TRAINING_TOKENS = 3, 64, 1e-4, 64
 
 

@@ -16,9 +16,10 @@ log = logging.getLogger("moe")
 
 
 def find(arguments: Namespace) -> None:
-    queries = (
-        read_queries(arguments.queries) if arguments.queries else [check_query(arguments.query)]
-    )
+    if arguments.queries:
+        queries = read_queries(arguments.queries)
+    else:
+        queries = [check_query(" ".join(arguments.query))]
     dictionary = ReverseDictionary.load(arguments.model, arguments.device)
     notes: dict[str, None] = {}
     for answer in dictionary.find_all(queries, arguments.top, arguments.experts):

@@ -29,7 +29,7 @@ def build_parser() -> ArgumentParser:
 
     find = verb("find", "find the terms for a description")
     asked = find.add_mutually_exclusive_group(required=True)
-    asked.add_argument("query", nargs="?", help="a description, in quotes")
+    asked.add_argument("query", nargs="*", default=[], help="a description")
     asked.add_argument("--queries", type=Path, metavar="FILE", help="one query a line, or a table")
     find.add_argument("--top", type=_positive, default=10, metavar="N", help="results a query (10)")
 

@@ -6,7 +6,7 @@ from rapidfuzz.fuzz import ratio
 from experts.text.normalisation import normalise, words
 from moe.glossary.concept import Sense
 
-_SYNONYMS = regex.compile(r"\[([^\[\]]*)\]")
+_SYNONYMS = regex.compile(r"(?<!\p{Latin})\[([^\[\]]*)\]")
 _BRACED = regex.compile(r"\{([^{}]*)\}")
 _BRACKETS = r"(?P<group>\((?P<inside>(?:[^()]++|(?&group))*+)\))"
 # Brackets that stand apart from the word before them, and do not add a second author.
@@ -23,6 +23,12 @@ _LABEL = regex.compile(
 )
 _SENSE = regex.compile(r"(?:(?<=\p{Cyrillic}{3})(\d)(?: (\d))?|(?<=\S) (\d(?:-\d|(?:, \d)+)?))\s*$")
 _MOST_OPTIONAL_PARTS = 3
+
+
+def is_annotated(header: str) -> bool:
+    """Whether a header has synonyms, grammar notes or a label, as only a dictionary's would."""
+    label = _LABEL.search(header)
+    return " [" in header or bool(_GRAMMAR.search(header) or (label and "." in label[0]))
 
 
 def parse_header(header: str) -> tuple[tuple[str, ...], Sense]:

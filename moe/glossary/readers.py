@@ -6,10 +6,11 @@ from pathlib import Path
 
 import regex
 
-from experts.text.normalisation import readable
+from experts.text.normalisation import normalise, readable
 from moe.errors import MoeError
 from moe.glossary.concept import Entry, Problem, Sense
-from moe.glossary.header import parse_header
+from moe.glossary.header import is_annotated, parse_header
+from moe.glossary.lines import split_lines
 from moe.glossary.tables import read_table
 
 Records = Iterator[Entry | Problem]
@@ -29,17 +30,11 @@ COLUMNS = {
 
 _HEADER_END = regex.compile(r"@(?:\s*$|\s+(?=[–—−=-]))")
 _DASH = regex.compile(r"^[–—−-]\s*")
-_SAME_AS = regex.compile(r"(?i)^(?:=|те (?:ж )?саме,? що(?: й| і)?\s)\s*")
-# In order of strength: a term may hold a dash of its own, and a definition a colon.
-_LINE_SEPARATORS = [
-    regex.compile(pattern)
-    for pattern in (
-        r"\t+",
-        r"\s[–—−-]\s(?!\p{Lu}[\w'’-]*\)?\s[–—−-]\s)|\s(?==\s)|\s[–—−-]$",
-        r"—",
-        r":\s|：",
-    )
-]
+# A formula such as `=SUM(A1)`, or a sentence that goes on after `те саме, що`, is a definition.
+_SAME_AS = regex.compile(
+    r"(?i)^(?:=(?:\s+|(?=[\p{L}\s'’-]+\.?$))"
+    r"|те (?:ж )?саме,? що(?: й| і)?\s+(?=[^,.;]{1,50}(?:\.?$|[,.;] див\.)))"
+)
 _LONGEST_BARE_TERM = 12  # words
 
 
@@ -65,17 +60,25 @@ def read_articles(text: str, path: Path) -> Records:
 
 def read_lines(text: str, path: Path) -> Records:
     """One entry a line: `term – definition`, `term = target` or a bare term."""
-    lines = text.split("\n")
-    separator = _line_separator(lines)
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        header, *body = separator.split(line.rstrip(" "), 1) if separator else [line]
+    lines = {n: line.strip(" ") for n, line in enumerate(text.split("\n"), 1) if line.strip()}
+    rows = split_lines(list(lines.values()))
+    for i, (number, (header, body)) in enumerate(zip(lines, rows, strict=True)):
+        place = f"{path.name}:{number}"
         if not body and len(header.split()) > _LONGEST_BARE_TERM:
             raise MoeError(
                 f"{path}:{number}: expected 'term – definition' on one line, or a term alone"
             )
-        yield _article(header, "".join(body), path, number)
+        if i == 0 and not body and len(rows) > 1 and all(other for _, other in rows[1:]):
+            yield Problem("possible title", place, f"read as a term: {readable(header)}")
+        if (
+            i < 2
+            and normalise(header) in COLUMNS["term"]
+            and normalise(body) in COLUMNS["definition"]
+        ):
+            yield Problem("skipped line", place, "column titles")
+        else:
+            # Without a dictionary's notation, `Python 3` is a term and not a third sense.
+            yield _article(header, body, path, number, literal=not is_annotated(header))
 
 
 def read_columns(text: str, path: Path) -> Records:
@@ -132,26 +135,14 @@ def _opens_entry(lines: list[str], i: int) -> bool:
     )
 
 
-def _line_separator(lines: list[str]) -> regex.Pattern[str] | None:
-    """The separator that most lines have. A list of terms has none, whatever dashes it holds."""
-    filled = [line.rstrip(" ") for line in lines if line.strip()]
-
-    def definitions(separator: regex.Pattern[str]) -> int:
-        # What follows the dash of `закон Бойля – Маріотта` is one capitalised word.
-        bodies = ("".join(separator.split(line, 1)[1:]).strip() for line in filled)
-        return sum(bool(body) and not (body.istitle() and " " not in body) for body in bodies)
-
-    counts = [definitions(separator) for separator in _LINE_SEPARATORS]
-    best = next(i for i, count in enumerate(counts) if count >= 0.8 * max(counts))
-    return _LINE_SEPARATORS[best] if counts[best] > len(filled) / 10 else None
-
-
-def _article(header: str, body: str, path: Path, line: int) -> Entry | Problem:
-    header = readable(header)
-    if len(header) > MAX_HEADER_CHARACTERS:
+def _article(
+    header: str, body: str, path: Path, line: int, literal: bool = False
+) -> Entry | Problem:
+    header, body = readable(header), _DASH.sub("", readable(body))
+    if literal or len(header) > MAX_HEADER_CHARACTERS:
         return _entry((header,), Sense(), body, path, line)
     names, sense = parse_header(header)
-    return _entry(names or (header,), sense, _DASH.sub("", readable(body)), path, line)
+    return _entry(names or (header,), sense, body, path, line)
 
 
 def _entry(

@@ -28,7 +28,7 @@ class Mixture:
     experts: dict[str, Expert]
     gate_tokens: dict[str, int]
     router: Router
-    threshold: float = 0.0  # the least evidence that counts as a match
+    threshold: float = 0.2  # the least evidence for a match, unless training derives its own
     report: dict[str, Any] = field(default_factory=dict)  # what training saw and measured
 
     def index(self, documents: Sequence[Document]) -> Index:

@@ -26,12 +26,18 @@ def new_folder(target: Path, overwrite: bool) -> Iterator[Path]:
         yield scratch
         for path in scratch.rglob("*"):
             if path.is_file():
+                path.chmod(scratch.stat().st_mode & 0o666)  # safetensors ignores the umask
                 _flush(path)
         old = scratch.with_suffix(".old")
-        if target.exists():
-            # `rmdir` refuses a folder that someone has filled in the meantime.
-            target.rename(old) if overwrite else target.rmdir()
-        scratch.rename(target)
+        if target.exists() and overwrite:
+            target.rename(old)
+        elif target.exists():
+            target.rmdir()  # refuses a folder that someone has filled in the meantime
+        try:
+            scratch.rename(target)
+        finally:
+            if old.exists() and not target.exists():
+                old.rename(target)
         shutil.rmtree(old, ignore_errors=True)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -47,6 +47,10 @@ def save_model(
 def load_model(folder: Path, device: str) -> tuple[Mixture, list[Concept], Index]:
     """Read a folder that `verify` has passed."""
     try:
+        torch.zeros(1, device=device)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise MoeError(f"the device '{device}' is not available; use 'cpu'") from error
+    try:
         config = Config.model_validate(_read(folder / "config.json"))
         lexicon = Lexicon.load(folder / "lexicon")
         experts = {

@@ -40,8 +40,8 @@ def check_destination(folder: Path, overwrite: bool) -> None:
             raise MoeError(f"{folder}: exists and is not a model; choose another --out")
         if not overwrite:
             raise MoeError(f"{folder}: already holds a model; choose another --out or --overwrite")
-        own = {MANIFEST, "README.md", *_files(folder)}
-        found = (path.relative_to(folder) for path in folder.rglob("[!.]*") if path.is_file())
+        own = {MANIFEST, "README.md", ".DS_Store", *_files(folder)}
+        found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
         if other := next((path for path in found if path.as_posix() not in own), None):
             raise MoeError(f"{folder}: {other} is not part of the model; move it out first")
     if folder.resolve() == Path.cwd():

@@ -1,5 +1,6 @@
 """Around the stages of training: processes, the checkpoint folder and the saved model."""
 
+import atexit
 import hashlib
 import shutil
 import time
@@ -48,9 +49,13 @@ def _accelerator(config: Config) -> Accelerator:
         DistributedDataParallelKwargs(broadcast_buffers=False),
     ]
     try:
-        return Accelerator(mixed_precision=config.mixed_precision, kwargs_handlers=handlers)
+        accelerator = Accelerator(mixed_precision=config.mixed_precision, kwargs_handlers=handlers)
     except ValueError as error:
         raise MoeError(f"accelerate could not start: {error}") from error
+    if accelerator.num_processes > 1:
+        atexit.register(accelerator.end_training)  # not sooner: a script may train again
+    accelerator.wait_for_everyone()
+    return accelerator
 
 
 def _fingerprint(glossary: Glossary, config: Config) -> str:

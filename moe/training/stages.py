@@ -8,8 +8,8 @@ import torch
 from accelerate import Accelerator
 from accelerate.utils import set_seed
 
-from experts.building import create_expert
-from experts.config import LexicalConfig
+from experts.building import create_expert, create_pretrained
+from experts.config import LexicalConfig, PretrainedConfig
 from experts.encoders.small import SmallEncoder
 from experts.expert import Expert
 from experts.lexicon import Lexicon
@@ -29,23 +29,31 @@ from moe.training.validation import validate
 
 log = logging.getLogger("moe")
 
+_FEWEST_FOR_THRESHOLD = 20  # descriptions
+
 
 def train_mixture(
     glossary: Glossary, config: Config, accelerator: Accelerator, checkpoints: Path
 ) -> tuple[Mixture, Index] | None:
     """All processes train the experts. The main one does the rest, and alone returns a result."""
+    # A download that fails should do so before any time is spent.
+    experts: dict[str, Expert] = {}
+    for name, own in config.experts.items():
+        if isinstance(own, PretrainedConfig):
+            set_seed(config.seed)
+            with accelerator.main_process_first():
+                experts[name] = create_pretrained(own, accelerator.device)
+
     log.info("Learning lemmas and morphemes from %d concepts", len(glossary.concepts))
     lexicon = Lexicon.learn(list(glossary.texts()), glossary.splits, config.language, config.seed)
     documents = [Document.of(concept) for concept in glossary.concepts]
     holdout = hold_out(documents, lexicon, config.router, config.seed)
     entries = [document.text for document in holdout.documents]
-
-    # All experts are built before any is trained, so that a failed download costs no time.
-    experts: dict[str, Expert] = {}
     for name, own in config.experts.items():
         set_seed(config.seed)
-        with accelerator.main_process_first():
-            experts[name] = create_expert(own, lexicon, entries, accelerator.device)
+        # Popping puts the experts back in the config's order, which is the router's.
+        built = experts.pop(name, None)
+        experts[name] = built or create_expert(own, lexicon, entries, accelerator.device)
     set_seed(config.seed)
     mixture = Mixture(
         config, lexicon, experts, learn_gate_tokens(entries, lexicon), new_router(config)
@@ -79,7 +87,7 @@ def _train_experts(
     config = mixture.config
     positions = {concept.term: i for i, concept in enumerate(glossary.concepts)}
     related = [[positions[t] for t in c.related if t in positions] for c in glossary.concepts]
-    guide: SmallEncoder | None = None  # the last small expert finds hard negatives for the next
+    guide: SmallEncoder | None = None  # the latest small expert finds the hard negatives
     for name, own in config.experts.items():
         expert = mixture.experts[name]
         if isinstance(own, LexicalConfig) or not isinstance(expert, DenseExpert):
@@ -119,6 +127,7 @@ def train_router(mixture: Mixture, holdout: Holdout, tracker: Tracker) -> None:
     torch.manual_seed(mixture.config.seed)
     fit_router(mixture.router, shortlist(scorer, holdout.queries), log_step)
     validation = validate(scorer, descriptions, holdout.documents)
-    mixture.threshold = validation.threshold
+    if len(descriptions) >= _FEWEST_FOR_THRESHOLD:
+        mixture.threshold = validation.threshold
     mixture.report |= validation.figures
     tracker.log_results(validation.figures, validation.answers)

@@ -64,6 +64,27 @@ def test_signs_tell_terms_apart(write):
     assert [row[0] for row in contents(write(text))] == ["C", "C++", "C#", "R&D"]
 
 
+def test_a_plain_line_is_taken_to_the_letter_unless_it_has_dictionary_notes(write):
+    text = "Python 2 – old\nPython 3 – new\nцифрове фото – знімок\nлупа, -и [скло] опт. – лінза\n"
+    names = [concept.names for concept in read_glossary(write(text)).concepts]
+    assert names == [["Python 2"], ["Python 3"], ["цифрове фото"], ["лупа", "скло"]]
+
+
+def test_lines_may_differ_in_separator_or_have_none(write):
+    text = "маса – міра інертності\nсила – дія\nтиск: сила на одиницю площі\nзакон Біо – Савара\n"
+    assert contents(write(text))[2:] == [("тиск", "сила на одиницю площі"), ("закон Біо – Савара",)]
+
+
+def test_a_title_line_is_pointed_out(write):
+    glossary = read_glossary(write("Словник\nТермін – Визначення\n" + FORMS["dashes.txt"]))
+    assert [problem.kind for problem in glossary.problems] == ["possible title", "skipped line"]
+
+
+@pytest.mark.parametrize("body", ["=SUM(A1:A9)", "Те саме, що маса, але для обертання."])
+def test_a_definition_that_only_resembles_a_redirect_stays(write, body):
+    assert contents(write(table(",", rows=[("x", body)]), "g.csv")) == [("x", body)]
+
+
 def test_other_columns_are_kept(write):
     text = "term,definition,synonyms,subject,en\nлупа,лінза,скло; оптика,опт.,loupe\n"
     (concept,) = read_glossary(write(text, "g.csv")).concepts

@@ -15,6 +15,7 @@ def copy(model_folder, tmp_path):
 def test_a_folder_holds_only_json_safetensors_and_a_card(model_folder):
     suffixes = {path.suffix for path in model_folder.rglob("*") if path.is_file()}
     assert suffixes == {".json", ".safetensors", ".md"}
+    assert len({path.stat().st_mode for path in model_folder.rglob("*") if path.is_file()}) == 1
     assert "learned from the `&` marks" in (model_folder / "README.md").read_text("utf-8")
     assert [path.name for path in model_folder.parent.iterdir()] == [model_folder.name]
 
