@@ -9,7 +9,9 @@ experts:
     channels: *small
   character:
     channels: *small
+  bm25:
+    channels: {text: 0.05}
   pretrained:
     kind: pretrained
     backbone: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
-    channels: {name: 0.5, lead: 0.9}
+    channels: {name: 0.5, lead: 1.15}

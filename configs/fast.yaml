@@ -25,8 +25,8 @@ experts:
   bm25:
     kind: lexical
     level: character
-    channels: {name: -0.1, text: 0.1}
-  # For terms that are half remembered. The gate turns it up for short queries.
+    channels: {name: -0.25, text: 0.1}
+  # For terms that are half remembered. The gate turns it up when a query resembles a name.
   spelling:
     kind: lexical
     level: character

@@ -6,9 +6,8 @@ from torch import Tensor, nn
 PADDING = 0
 MAX_TOKENS = 32
 
-_TERM_LENGTH = 4.0  # words
-_LENGTH_GAIN = 10.0  # lets the two rows by length learn faster than the rest
-_HEAD_FREEDOM = 4.0
+_NAME_GAIN = 10.0  # lets the shift for names learn faster than the rest
+_HEAD_FREEDOM = 0.5
 
 
 class Gate(nn.Module):
@@ -22,20 +21,20 @@ class Gate(nn.Module):
         )
         self.head = nn.Linear(width, experts, bias=False)
         nn.init.normal_(self.head.weight, std=0.01)
-        # The mean forgets the length, which is what tells a typed term from a description.
-        self.by_length = nn.Parameter(torch.zeros(2, experts))
+        self.for_names = nn.Parameter(torch.zeros(experts))
 
-    def forward(self, tokens: Tensor) -> Tensor:
-        """[queries, tokens], each with one token or more -> logits, [queries, experts]."""
+    def forward(self, tokens: Tensor, likeness: Tensor) -> Tensor:
+        """Logits, [queries, experts], from padded tokens, of which each query has one or more.
+
+        `likeness`, from 0 to 1, is how much each query resembles a name. Tokens cannot tell a
+        garbled name from a short description, and the two need opposite experts.
+        """
         present = tokens != PADDING
         states = self.tokens(tokens) + self.positions[: tokens.shape[1]]
         states = self.layer(states, src_key_padding_mask=~present)
-        lengths = present.sum(1, keepdim=True)
         pooled = (nn.functional.layer_norm(states, states.shape[2:]) * present[..., None]).sum(1)
-        shortness = torch.sigmoid(_TERM_LENGTH - lengths)
-        kinds = torch.cat([shortness, 1 - shortness], 1)
-        logits: Tensor = self.head(pooled / lengths) + _LENGTH_GAIN * kinds @ self.by_length
-        return logits
+        logits: Tensor = self.head(pooled / present.sum(1, keepdim=True))
+        return logits + _NAME_GAIN * likeness[:, None] * self.for_names
 
     def drift(self) -> Tensor:
         """How much the gate leans on the words, which a few hundred queries soon overfit."""

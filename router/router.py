@@ -23,9 +23,9 @@ class Router(nn.Module):
         self.fusion = FUSIONS[config.fusion](weights)
         self.popularity = nn.Parameter(torch.tensor(config.popularity))
 
-    def route(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+    def route(self, tokens: Tensor, likeness: Tensor) -> tuple[Tensor, Tensor]:
         """Each expert's share, and its gate, which is zero where it is not picked: [Q, E]."""
-        shares = self.gate(tokens).softmax(1)
+        shares = self.gate(tokens, likeness).softmax(1)
         return shares, keep_top(shares, self.config.top_k)
 
     def forward(self, channels: Tensor, gates: Tensor, popularity: Tensor) -> tuple[Tensor, Tensor]:

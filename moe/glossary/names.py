@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import regex
-from rapidfuzz import process
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from experts.text.normalisation import normalise
@@ -13,6 +13,7 @@ from experts.text.normalisation import normalise
 # Signs stay, so that C, C# and C++ are three names.
 _PART = regex.compile(r"[\w']+|[^\w\s\-,.…\"“”«»?!:;()]")
 _SHORTEST_WITH_TYPO = 4
+_LIKE_A_NAME = (76, 88)  # percent of letters in common, from not at all to fully
 
 
 def spelled(name: str) -> str:
@@ -65,6 +66,19 @@ class NameTable:
             for hit, _, _ in process.extract(form, nearby, scorer=OSA.distance, score_cutoff=1)
         )
         return list(dict.fromkeys(owner for hit in found for owner in self.find(hit)))
+
+    def likeness(self, text: str) -> float:
+        """From 0 to 1: how nearly a text spells some name. One word alone is taken for a name."""
+        key = _unordered(spelled(text))
+        if " " not in key:
+            return 1.0
+        low, high = _LIKE_A_NAME
+        found = process.extractOne(key, self._unordered_keys, scorer=fuzz.ratio, score_cutoff=low)
+        return min(1.0, (found[1] - low) / (high - low)) if found else 0.0
+
+    @cached_property
+    def _unordered_keys(self) -> list[str]:
+        return list(self._unordered)
 
     @cached_property
     def _by_length(self) -> dict[int, list[str]]:

@@ -27,7 +27,7 @@ def learn_gate_tokens(entries: Sequence[str], lexicon: Lexicon) -> dict[str, int
     }
 
 
-def gate_input(queries: Sequence[str], tokens: dict[str, int], lexicon: Lexicon) -> torch.Tensor:
+def gate_tokens(queries: Sequence[str], tokens: dict[str, int], lexicon: Lexicon) -> torch.Tensor:
     """[queries, tokens], padded."""
     rows = [
         [tokens.get(lemma, _UNKNOWN) for lemma in lexicon.lemmas(query)[:MAX_TOKENS]] or [_UNKNOWN]

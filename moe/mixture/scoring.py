@@ -8,7 +8,9 @@ from torch import Tensor
 
 from experts.expert import field_of
 from experts.matching.fields import best_rows
-from moe.mixture.gate_tokens import gate_input
+from experts.text.normalisation import words
+from moe.glossary.names import NameTable
+from moe.mixture.gate_tokens import gate_tokens
 from moe.mixture.mixture import Index, Mixture
 from router.router import standardise
 
@@ -25,8 +27,9 @@ class Scores:
 
 
 class Scorer:
-    def __init__(self, mixture: Mixture, index: Index) -> None:
+    def __init__(self, mixture: Mixture, index: Index, names: NameTable) -> None:
         self.mixture = mixture
+        self.names = names
         self.starts = {name: index.shared[name] for name in ("name", "lead", "text")}
         self.popularity = torch.from_numpy(index.shared["popularity"])
         rows = {name: int(starts[-1]) for name, starts in self.starts.items()}
@@ -49,6 +52,10 @@ class Scorer:
         size = max(1, _CELLS_AT_ONCE // cells)
         return (slice(start, start + size) for start in range(0, count, size))
 
+    def gate_input(self, queries: Sequence[str]) -> tuple[Tensor, Tensor]:
+        tokens = gate_tokens(queries, self.mixture.gate_tokens, self.mixture.lexicon)
+        return tokens, torch.tensor([self.names.likeness(query) for query in queries])
+
     def channels(self, queries: Sequence[str], picked: Tensor) -> Tensor:
         """Raw scores, [queries, channels, concepts]. An expert runs only where it is picked."""
         scores = torch.zeros(
@@ -69,7 +76,7 @@ class Scorer:
         """`only` names experts to use alone, with equal gates and no popularity."""
         mixture, router = self.mixture, self.mixture.router
         if only is None:
-            _, gates = router.route(gate_input(queries, mixture.gate_tokens, mixture.lexicon))
+            _, gates = router.route(*self.gate_input(queries))
         else:
             chosen = torch.tensor([name in only for name in mixture.experts]).float()
             gates = (chosen / chosen.sum()).expand(len(queries), -1)
@@ -79,4 +86,6 @@ class Scorer:
         # Standardising hides whether anything is near at all, so evidence uses the raw scores.
         counted = (gates > 0).float() @ router.fusion.members * self._telling
         evidence = (raw.amax(2) * counted).sum(1) / counted.sum(1).clamp(1e-9)
-        return Scores(logits, parts, gates, evidence)
+        # A few words come near something by chance more easily than many do.
+        lengths = torch.tensor([len(words(query)) for query in queries])
+        return Scores(logits, parts, gates, evidence * lengths / (lengths + 1))

@@ -19,8 +19,8 @@ class Search:
     def __init__(self, mixture: Mixture, concepts: Sequence[Concept], index: Index) -> None:
         self.mixture = mixture
         self.concepts = concepts
-        self.scorer = Scorer(mixture, index)
         self.names = NameTable(concept.names for concept in concepts)
+        self.scorer = Scorer(mixture, index, self.names)
 
     def logits(
         self, queries: Sequence[str], only: Collection[str] | None = None

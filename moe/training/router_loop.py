@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from moe.mixture.gate_tokens import gate_input
 from moe.mixture.scoring import Scorer
 from moe.training.holdout import Query
 from router.balance import balance_loss, entropy
@@ -21,6 +20,7 @@ class Shortlists:
     """For each query, its right concept and then the strongest rivals."""
 
     tokens: Tensor  # [queries, tokens]
+    likeness: Tensor  # [queries]
     channels: Tensor  # [queries, channels, candidates], standardised
     popularity: Tensor  # [queries, candidates]
 
@@ -39,8 +39,7 @@ def shortlist(scorer: Scorer, queries: Sequence[Query]) -> Shortlists:
         best = strength.scatter(1, right, torch.inf).topk(min(_RIVALS, logits.shape[1])).indices
         channels.append(scores.take_along_dim(best[:, None], 2))
         popularity.append(scorer.popularity[best])
-    tokens = gate_input(texts, mixture.gate_tokens, mixture.lexicon)
-    return Shortlists(tokens, torch.cat(channels), torch.cat(popularity))
+    return Shortlists(*scorer.gate_input(texts), torch.cat(channels), torch.cat(popularity))
 
 
 def fit_router(
@@ -53,7 +52,7 @@ def fit_router(
     for step in range(config.steps):
         optimiser.param_groups[0]["lr"] = config.learning_rate * (1 - step / config.steps)
         rows = torch.randperm(count)[: config.batch_size]
-        shares, gates = router.route(lists.tokens[rows])
+        shares, gates = router.route(lists.tokens[rows], lists.likeness[rows])
         logits, _ = router(lists.channels[rows], gates, lists.popularity[rows])
         retrieval = cross_entropy(logits, torch.zeros_like(rows))
         balance = balance_loss(shares, gates)

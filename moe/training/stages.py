@@ -16,6 +16,7 @@ from experts.lexicon import Lexicon
 from experts.matching.dense import DenseExpert
 from moe.config import Config
 from moe.glossary.concept import Glossary
+from moe.glossary.names import NameTable
 from moe.mixture.documents import Document
 from moe.mixture.gate_tokens import learn_gate_tokens
 from moe.mixture.mixture import Index, Mixture, new_router
@@ -118,7 +119,8 @@ def train_router(mixture: Mixture, holdout: Holdout, tracker: Tracker) -> None:
     mixture.report["held-out descriptions"] = len(descriptions)
     if not descriptions:
         return
-    scorer = Scorer(mixture, mixture.index(holdout.documents))
+    names = NameTable(document.names for document in holdout.documents)
+    scorer = Scorer(mixture, mixture.index(holdout.documents), names)
 
     def log_step(step: int, figures: dict[str, float], gates: list[float]) -> None:
         shares = {f"share_{name}": gate for name, gate in zip(mixture.experts, gates, strict=True)}

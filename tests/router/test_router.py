@@ -22,7 +22,8 @@ def specialists(useful):
     tokens[:, 0] = useful + 1
     channels = torch.randn(QUERIES, EXPERTS, 2, 30, generator=generator)
     channels[torch.arange(QUERIES), useful, :, 0] += 3
-    return Shortlists(tokens, channels.flatten(1, 2), torch.zeros(QUERIES, 30))
+    likeness = (torch.rand(QUERIES, generator=generator) < 0.2).float()
+    return Shortlists(tokens, likeness, channels.flatten(1, 2), torch.zeros(QUERIES, 30))
 
 
 def fitted(lists, **settings):
@@ -35,7 +36,9 @@ def fitted(lists, **settings):
 @pytest.mark.parametrize("fusion", FUSIONS)
 def test_retrieval_alone_gives_gradient_to_the_whole_gate(fusion, top_k):
     router, lists = new_router(fusion=fusion, top_k=top_k), specialists(torch.arange(QUERIES) % 3)
-    logits, _ = router(lists.channels, router.route(lists.tokens)[1], lists.popularity)
+    logits, _ = router(
+        lists.channels, router.route(lists.tokens, lists.likeness)[1], lists.popularity
+    )
     (-logits.log_softmax(1)[:, 0].mean()).backward()
     assert all(p.grad.abs().max() > 1e-7 for p in router.gate.parameters())
 
@@ -44,15 +47,15 @@ def test_retrieval_alone_gives_gradient_to_the_whole_gate(fusion, top_k):
 def test_the_gate_learns_to_depend_on_the_query(fusion):
     useful = torch.arange(QUERIES) % EXPERTS
     lists = specialists(useful)
-    _, gates = fitted(lists, fusion=fusion, anchor=10).route(lists.tokens)
+    _, gates = fitted(lists, fusion=fusion, anchor=10).route(lists.tokens, lists.likeness)
     assert (gates.argmax(1) == useful).float().mean() > 0.95
 
 
 @pytest.mark.parametrize("top_k", [None, 2])
 def test_only_the_balance_loss_keeps_weak_experts_from_starving(top_k):
     lists = specialists(torch.zeros(QUERIES, dtype=torch.long))
-    starved = fitted(lists, balance=0, top_k=top_k).route(lists.tokens)[1].mean(0)
-    balanced = fitted(lists, top_k=top_k).route(lists.tokens)[1].mean(0)
+    starved = fitted(lists, balance=0, top_k=top_k).route(lists.tokens, lists.likeness)[1].mean(0)
+    balanced = fitted(lists, top_k=top_k).route(lists.tokens, lists.likeness)[1].mean(0)
     assert starved.min() < 0.05
     assert balanced.min() > 0.1
     assert balanced.argmax() == 0
@@ -80,8 +83,10 @@ def test_an_expert_that_is_not_picked_has_no_effect(fusion):
 
 def test_padding_does_not_change_a_gate():
     router = new_router().eval()
-    padded = router.route(torch.tensor([[3, 4, 0, 0], [5, 6, 7, 8]]))[0][0]
-    assert torch.allclose(padded, router.route(torch.tensor([[3, 4]]))[0][0], atol=1e-6)
+    padded = router.route(torch.tensor([[3, 4, 0, 0], [5, 6, 7, 8]]), torch.zeros(2))[0][0]
+    assert torch.allclose(
+        padded, router.route(torch.tensor([[3, 4]]), torch.zeros(1))[0][0], atol=1e-6
+    )
 
 
 def test_a_channel_with_nothing_to_say_stays_silent():
