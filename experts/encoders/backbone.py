@@ -1,5 +1,6 @@
 """Loading a Hugging Face model and its tokenizer, safely and quietly."""
 
+import logging
 import os
 from typing import Any
 
@@ -19,6 +20,7 @@ def load_backbone(name: str, quantization: str | None, device: torch.device) -> 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     hub_logging.set_verbosity_error()
+    logging.getLogger("bitsandbytes").setLevel(logging.ERROR)  # int8 reports each cast to fp16
     options: dict[str, Any] = {"dtype": torch.float32, "device_map": {"": device}}
     if quantization:
         options["quantization_config"] = transformers.BitsAndBytesConfig(

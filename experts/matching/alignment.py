@@ -40,7 +40,7 @@ class Alignment:
         arrays: Arrays = {
             "lemmas": sparse.pack_strings(lemmas),
             "lemmas.rarity": rarity,
-            "lemmas.vectors": self.embed(list(lemmas)).half().numpy(),
+            "lemmas.vectors": self.embed(list(lemmas)).half().T.contiguous().numpy(),
         }
         for channel in self.channels:
             table = found[field_of(channel)]
@@ -61,8 +61,8 @@ class Alignment:
             lemmas = [self.lexicon.lemmas(query) for query in queries]
             asked = sparse.vocabulary(lemmas)
             uses = sparse.counts(lemmas, asked)  # [queries, asked]
-            cosines, nearest = (self.embed(list(asked)) @ vectors.T).topk(
-                min(_NEIGHBOURS, len(vectors))
+            cosines, nearest = (self.embed(list(asked)) @ vectors).topk(
+                min(_NEIGHBOURS, len(numbers))
             )
             near = nearest.numpy()  # [asked, neighbours]
             likeness = ((cosines - _LEAST_COSINE) / (1 - _LEAST_COSINE)).clamp(0).numpy()
@@ -73,7 +73,7 @@ class Alignment:
             shares = sparse.scale_rows(
                 sparse.with_values(uses, np.ones(uses.nnz)), 1 / (total + 1e-9)
             )
-            reached = _best_per_query(uses, near, likeness, len(vectors))
+            reached = _best_per_query(uses, near, likeness, len(numbers))
             return {
                 channel: shares @ _best_per_word(table, near, worth)
                 if channel.startswith("aligned")

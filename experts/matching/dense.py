@@ -27,8 +27,9 @@ class DenseExpert:
         texts = dict.fromkeys(text for name in self.fields for text in fields[name].texts)
         if new := [text for text in texts if text not in vectors]:
             vectors.update(zip(new, self.encoder.embed(new).half(), strict=True))
+        # [dimension, rows], which a few queries multiply with twice as fast as its transpose.
         arrays: Arrays = {
-            name: torch.stack([vectors[text] for text in fields[name].texts]).numpy()
+            name: torch.stack([vectors[text] for text in fields[name].texts]).T.contiguous().numpy()
             for name in self.fields
         }
         return arrays | (self.alignment.index(fields) if self.alignment else {})
@@ -39,7 +40,7 @@ class DenseExpert:
 
         def match(queries: Sequence[str]) -> dict[str, Floats]:
             vectors = self.encoder.embed(queries)
-            scores = {name: (vectors @ table.T).numpy() for name, table in tables.items()}
+            scores = {name: (vectors @ table).numpy() for name, table in tables.items()}
             return scores | (align(queries) if align else {})
 
         return match

@@ -54,8 +54,12 @@ def test_the_gate_learns_to_depend_on_the_query(fusion):
 @pytest.mark.parametrize("top_k", [None, 2])
 def test_only_the_balance_loss_keeps_weak_experts_from_starving(top_k):
     lists = specialists(torch.zeros(QUERIES, dtype=torch.long))
-    starved = fitted(lists, balance=0, top_k=top_k).route(lists.tokens, lists.likeness)[1].mean(0)
-    balanced = fitted(lists, top_k=top_k).route(lists.tokens, lists.likeness)[1].mean(0)
+    starved = (
+        fitted(lists, anchor=10, balance=0, top_k=top_k)
+        .route(lists.tokens, lists.likeness)[1]
+        .mean(0)
+    )
+    balanced = fitted(lists, anchor=10, top_k=top_k).route(lists.tokens, lists.likeness)[1].mean(0)
     assert starved.min() < 0.05
     assert balanced.min() > 0.1
     assert balanced.argmax() == 0

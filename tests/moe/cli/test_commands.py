@@ -34,6 +34,11 @@ def test_find_shows_terms_definitions_and_experts(moe, model_folder, dictionary)
     assert out.count("found by: ") == 2
 
 
+def test_an_unavailable_device_is_named(moe, model_folder):
+    code, _, err = moe("find", "маса", "--model", model_folder, "--device", "cuda:99")
+    assert (code, err) == (1, "moe: the device 'cuda:99' is not available; use 'cpu'\n")
+
+
 def test_json_is_one_line_a_query(moe, model_folder, write):
     queries = write("барометр\r\n\r\nсила тертя, а також опір\r\n", "queries.txt", "utf-16")
     _, out, _ = moe("find", "--queries", queries, "--model", model_folder, "--json", "--top", 3)

@@ -64,6 +64,13 @@ def test_the_trained_gate_depends_on_the_query_and_starves_no_expert(dictionary)
     assert gates.mean(0).min() > 0.05
 
 
+def test_a_short_description_is_not_taken_for_the_term_that_it_mentions(dictionary):
+    likeness = dictionary._search.names.likeness
+    assert likeness("тиску атмосферного") > 0.5
+    assert likeness("чим міряють атмосферний тиск") == 0
+    assert terms(dictionary.find("чим міряють атмосферний тиск"))[0] != "тиск атмосферний"
+
+
 def test_an_expert_that_is_not_picked_is_not_run(tmp_path, tiny):
     model = ReverseDictionary.train("sample", tmp_path / "m", "fast", tiny | {"router.top_k": 2})
     ran, matchers = [], model._search.scorer.matchers
