@@ -7,7 +7,7 @@ PADDING = 0
 MAX_TOKENS = 32
 
 _NAME_GAIN = 10.0  # lets the shift for names learn faster than the rest
-_HEAD_FREEDOM = 0.5
+_HEAD_FREEDOM = 0.5  # relative to the fusion weights; more did worse on real descriptions
 
 
 class Gate(nn.Module):

@@ -8,11 +8,12 @@ import regex
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from experts.text.normalisation import normalise
+from experts.text.normalisation import normalise, words
 
 # Signs stay, so that C, C# and C++ are three names.
 _PART = regex.compile(r"[\w']+|[^\w\s\-,.…\"“”«»?!:;()]")
 _SHORTEST_WITH_TYPO = 4
+_LONGEST_WORD = 30  # anything longer is a phrase in a script without spaces
 _LIKE_A_NAME = (76, 88)  # percent of letters in common, from not at all to fully
 
 
@@ -70,7 +71,7 @@ class NameTable:
     def likeness(self, text: str) -> float:
         """From 0 to 1: how nearly a text spells some name. One word alone is taken for a name."""
         key = _unordered(spelled(text))
-        if " " not in key:
+        if len(words(text)) <= 1 and len(key) <= _LONGEST_WORD:
             return 1.0
         low, high = _LIKE_A_NAME
         found = process.extractOne(key, self._unordered_keys, scorer=fuzz.ratio, score_cutoff=low)

@@ -53,9 +53,8 @@ def hold_out(
             [word for word in words(text) if lexicon.lemmatiser(word) not in own]
             for text in (kept[0], taken)
         )
-        said = _run(old, generator.randint(*_OLD_WORDS), generator) + _run(
-            new, _NEW_WORDS[1], generator
-        )
+        said = _run(old, generator.randint(*_OLD_WORDS), generator)
+        said += _run(new, _NEW_WORDS[1], generator)
         if said:
             queries.append(Query(" ".join(said), i))
     for i in generator.sample(range(len(documents)), count // 2):

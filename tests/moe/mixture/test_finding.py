@@ -67,6 +67,7 @@ def test_the_trained_gate_depends_on_the_query_and_starves_no_expert(dictionary)
 def test_a_short_description_is_not_taken_for_the_term_that_it_mentions(dictionary):
     likeness = dictionary._search.names.likeness
     assert likeness("тиску атмосферного") > 0.5
+    assert likeness("表示物体冷热程度") == 0
     assert likeness("чим міряють атмосферний тиск") == 0
     assert terms(dictionary.find("чим міряють атмосферний тиск"))[0] != "тиск атмосферний"
 
