@@ -6,7 +6,14 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+)
 
 from experts.config import ExpertConfig
 from moe.errors import MoeError
@@ -42,6 +49,12 @@ class Config(BaseModel):
     mixed_precision: Literal["no", "fp16", "bf16"] | None = None  # unset: as accelerate launched
     checkpoint_seconds: float = Field(60, ge=0)
     tracking: Tracking = Tracking()
+
+    @field_validator("language", "mixed_precision", mode="before")
+    @classmethod
+    def _no_is_a_word(cls, value: Any) -> Any:
+        """YAML reads a bare `no` as false, but here it is Norwegian or a precision."""
+        return "no" if value is False else value
 
 
 def load_config(
@@ -90,8 +103,7 @@ def _assignment(text: str) -> tuple[str, Any]:
     key, equals, value = text.partition("=")
     if not equals or not key.strip():
         raise MoeError(f"'{text}' is not of the form key=value, such as seed=1")
-    # YAML reads a bare `no` as false, but here it is a precision and a language.
-    return key.strip(), value if value == "no" else _parse(value, key)
+    return key.strip(), _parse(value, key)
 
 
 def _merge(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from experts.text.normalisation import normalise
 
 _TOKENS_AT_ONCE = {"cpu": 512}  # small groups waste less on padding; a GPU wants large ones
 _TOKENS_ON_ACCELERATOR = 32_768
+_PICKLES = (".bin", ".pt", ".pth", ".pkl", ".ckpt")
 
 
 class PretrainedEncoder(Encoder):
@@ -41,6 +42,9 @@ class PretrainedEncoder(Encoder):
     def load(
         cls, config: PretrainedConfig, folder: Path, device: torch.device
     ) -> "PretrainedEncoder":
+        # transformers and peft follow a folder's own index and adapter files to such weights.
+        if pickle := next((path for path in folder.rglob("*") if path.suffix in _PICKLES), None):
+            raise ExpertError(f"{pickle.name} may be a pickle, which a model never holds")
         # A quantized backbone was saved with its quantization settings.
         tokenizer, model = load_backbone(str(folder / "backbone"), None, device)
         if config.quantization:
@@ -97,6 +101,6 @@ class PretrainedEncoder(Encoder):
 def _with_adapter(backbone: Any, folder: Path) -> Any:
     from peft import PeftModel
 
-    if not (folder / "adapter_model.safetensors").is_file():  # peft would try a pickle next
+    if not (folder / "adapter_model.safetensors").is_file():  # peft would ask the hub next
         raise ExpertError(f"{folder}: adapter_model.safetensors is missing")
     return PeftModel.from_pretrained(backbone, folder)

@@ -82,3 +82,6 @@ def test_a_pickled_backbone_is_refused(backbone, tmp_path):
     (folder / "model.safetensors").unlink()
     with pytest.raises(ExpertError, match="safetensors"):
         PretrainedEncoder.create(PretrainedConfig(backbone=str(folder)), torch.device("cpu"))
+    shutil.move(folder, tmp_path / "backbone")
+    with pytest.raises(ExpertError, match="may be a pickle"):
+        PretrainedEncoder.load(PretrainedConfig(backbone="any"), tmp_path, torch.device("cpu"))

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +19,16 @@ def test_a_folder_holds_only_json_safetensors_and_a_card(model_folder):
     assert len({path.stat().st_mode for path in model_folder.rglob("*") if path.is_file()}) == 1
     assert "learned from the `&` marks" in (model_folder / "README.md").read_text("utf-8")
     assert [path.name for path in model_folder.parent.iterdir()] == [model_folder.name]
+
+
+def test_a_folder_saved_in_format_1_gives_the_answer_that_it_gave_then(tmp_path):
+    """Never regenerate this archive: it stands for what users have saved."""
+    shutil.unpack_archive(Path(__file__).with_name("format-1.zip"), tmp_path)
+    saved = json.loads((tmp_path / "answer.json").read_text("utf-8"))
+    answer = ReverseDictionary.load(tmp_path / "model").find(saved["query"], top=3)
+    assert [r.term for r in answer.results] == [r["term"] for r in saved["results"]]
+    assert answer.results[0].definition == saved["results"][0]["definition"]
+    assert answer.results[0].score == pytest.approx(saved["results"][0]["score"], abs=0.01)
 
 
 def test_saving_again_changes_no_file(dictionary, model_folder, tmp_path):
