@@ -9,7 +9,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from accelerate import Accelerator
-from accelerate.utils import DistributedDataParallelKwargs, InitProcessGroupKwargs
+from accelerate.utils import InitProcessGroupKwargs
 
 from experts.errors import ExpertError
 from moe.config import Config
@@ -44,10 +44,7 @@ def run_training(glossary: Glossary, config: Config, out: Path, overwrite: bool)
 
 
 def _accelerator(config: Config) -> Accelerator:
-    handlers = [
-        InitProcessGroupKwargs(timeout=_PATIENCE),
-        DistributedDataParallelKwargs(broadcast_buffers=False),
-    ]
+    handlers = [InitProcessGroupKwargs(timeout=_PATIENCE)]
     try:
         accelerator = Accelerator(mixed_precision=config.mixed_precision, kwargs_handlers=handlers)
     except ValueError as error:

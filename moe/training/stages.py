@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 from accelerate import Accelerator
-from accelerate.utils import set_seed
+from accelerate.utils import broadcast, set_seed
 
 from experts.building import create_expert, create_pretrained
 from experts.config import LexicalConfig, PretrainedConfig
@@ -98,6 +98,8 @@ def _train_experts(
             guide = expert.encoder.eval()
         if guide and own.training.hard_negatives:
             meanings = guide.embed([document.leads[0] for document in documents])
+            # Rounding may differ between processes, and all must build the same batches.
+            meanings = broadcast(meanings.to(accelerator.device, copy=True)).cpu()
         train_expert(
             name,
             expert.encoder,

@@ -36,13 +36,11 @@ def test_two_processes_train_as_one_does_on_the_same_batches(tmp_path, backbone)
         port = str(free.getsockname()[1])
     launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu"]
     launch += ["--num_processes", "2", "--main_process_port", port]
-    subprocess.run(
-        [*launch, *train_arguments(tmp_path / "two", overrides)],
-        env=os.environ | {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1"},
-        check=True,
-        timeout=200,
-    )
-    ReverseDictionary.train("sample", tmp_path / "one", "fast", overrides)
+    # The same thread count in both runs, as rounding decides which hard negatives share a batch.
+    environment = os.environ | {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1"}
+    for run, start in {"two": launch, "one": [sys.executable]}.items():
+        command = [*start, *train_arguments(tmp_path / run, overrides)]
+        subprocess.run(command, env=environment, check=True, timeout=200)
     assert report(tmp_path / "two")["processes"] == 2
     for expert in ("morpheme", "lm"):
         one, two = (
