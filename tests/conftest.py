@@ -1,10 +1,12 @@
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from experts.lexicon import Lexicon
+from experts.text.normalisation import words
 from moe import ReverseDictionary
 from moe.glossary.loading import read_glossary
 
@@ -71,8 +73,13 @@ def backbone(tmp_path_factory, sample):
     from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
     folder = tmp_path_factory.mktemp("backbone")
-    pieces = BertWordPieceTokenizer(strip_accents=False)
-    pieces.train_from_iterator(sample.texts(), vocab_size=1500, show_progress=False)
+    # Written out and not trained, as the trainer breaks ties differently on every run.
+    counts = Counter(word for text in sample.texts() for word in words(text))
+    letters = sorted(set("".join(counts)))
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *letters, *(f"##{letter}" for letter in letters)]
+    tokens += [word for word, _ in counts.most_common(1000) if len(word) > 1]
+    numbers = {token: number for number, token in enumerate(tokens)}
+    pieces = BertWordPieceTokenizer(numbers, strip_accents=False)
     pieces.save(str(folder / "tokenizer.json"))
     tokenizer = PreTrainedTokenizerFast(
         tokenizer_file=str(folder / "tokenizer.json"), pad_token="[PAD]"

@@ -58,9 +58,10 @@ def test_lora_trains_and_survives_saving(backbone, tmp_path, quantization, devic
     import bitsandbytes as bnb
 
     config = PretrainedConfig(backbone=str(backbone), quantization=quantization, lora_rank=4)
+    torch.manual_seed(0)
     encoder = PretrainedEncoder.create(config, torch.device(device))
     before = encoder.eval().embed(TEXTS)
-    take_steps(encoder)
+    take_steps(encoder, 12)
     adapters = [p for name, p in encoder.named_parameters() if "lora_B" in name]
     assert adapters and all(adapter.any() for adapter in adapters)
     trained = encoder.eval().embed(TEXTS)
