@@ -1,4 +1,4 @@
-"""Where results go, and the forms that they take."""
+"""Where data and results are, and the forms that results take."""
 
 import json
 import os
@@ -8,8 +8,17 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from moe.errors import MoeError
+
+DATA = Path(__file__).parent / "data"
 CACHE = Path(__file__).parent / "cache"
 RESULTS = Path(__file__).parent / "results"
+
+
+def data_folder() -> Path:
+    if "MOE_DATA" not in os.environ:
+        raise MoeError("set MOE_DATA to the folder that holds descriptions/, english/ and physics/")
+    return Path(os.environ["MOE_DATA"])
 
 
 def save_results(name: str, results: dict[str, Any]) -> None:

@@ -16,19 +16,20 @@ from experts.matching.lexical import LexicalExpert
 
 
 def create_expert(
-    config: ExpertConfig, lexicon: Lexicon, entries: Sequence[str], device: torch.device
+    config: SmallConfig | LexicalConfig,
+    lexicon: Lexicon,
+    entries: Sequence[str],
+    device: torch.device,
 ) -> Expert:
     """An untrained expert whose vocabulary covers `entries`, one text a concept."""
     if isinstance(config, LexicalConfig):
         return LexicalExpert(config, lexicon)
-    if isinstance(config, PretrainedConfig):
-        return create_pretrained(config, device)
     return _small(config, lexicon, SmallEncoder.create(config, lexicon, entries).to(device))
 
 
 def create_pretrained(config: PretrainedConfig, device: torch.device) -> Expert:
     """It needs nothing from the glossary, so it can be built before anything is learned."""
-    return DenseExpert(PretrainedEncoder.create(config, device), list(config.channels))
+    return DenseExpert(PretrainedEncoder.create(config, device), config.scored)
 
 
 def load_expert(
@@ -37,12 +38,12 @@ def load_expert(
     if isinstance(config, LexicalConfig):
         return LexicalExpert(config, lexicon)
     if isinstance(config, PretrainedConfig):
-        return DenseExpert(PretrainedEncoder.load(config, folder, device), list(config.channels))
+        return DenseExpert(PretrainedEncoder.load(config, folder, device), config.scored)
     return _small(config, lexicon, SmallEncoder.load(config, lexicon, folder).to(device))
 
 
 def _small(config: SmallConfig, lexicon: Lexicon, encoder: SmallEncoder) -> DenseExpert:
-    pooled = [channel for channel in config.channels if channel == field_of(channel)]
-    aligned = [channel for channel in config.channels if channel not in pooled]
+    pooled = [channel for channel in config.scored if channel == field_of(channel)]
+    aligned = [channel for channel in config.scored if channel not in pooled]
     alignment = Alignment(aligned, lexicon, encoder.embed_words) if aligned else None
     return DenseExpert(encoder, pooled, alignment)

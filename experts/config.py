@@ -1,13 +1,20 @@
 """What an expert is made of, and how it is trained."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 Level = Literal["word", "morpheme", "character"]
-PooledChannel = Literal["name", "lead", "text"]
-AlignedChannel = Literal["aligned_lead", "aligned_text", "covered_name", "covered_lead"]
+PooledChannel = Literal["name", "lead", "gloss", "text", "context"]
+AlignedChannel = Literal[
+    "aligned_name",
+    "aligned_lead",
+    "aligned_text",
+    "aligned_context",
+    "covered_name",
+    "covered_lead",
+]
 
 
 class _Strict(BaseModel):
@@ -22,6 +29,8 @@ class Schedule(_Strict):
     learning_rate: PositiveFloat = 0.01
     temperature: PositiveFloat = 0.15
     sentences: PositiveInt = 8  # of each definition, from its start
+    most_pairs: PositiveInt | None = None  # past it, those with the shortest terms are kept
+    cloze: float = Field(0, ge=0)  # new cloze pairs in each epoch, for each of the other pairs
     synonyms: bool = True
     related: bool = True
     hard_negatives: bool = True
@@ -55,8 +64,19 @@ class Body(_Strict):
         return self
 
 
-class SmallConfig(_Strict):
-    """An expert trained from scratch. `channels` maps each score to its starting weight."""
+class _Expert(_Strict):
+    """`channels` maps each score to its starting weight, and `bare` does so for bare terms."""
+
+    channels: dict[Any, float]
+    bare: dict[Any, float] | None = None  # unset: `channels` serves concepts of both kinds
+
+    @property
+    def scored(self) -> list[str]:
+        return list(self.channels | (self.bare or {}))
+
+
+class SmallConfig(_Expert):
+    """An expert trained from scratch."""
 
     kind: Literal["small"] = "small"
     level: Level
@@ -66,10 +86,11 @@ class SmallConfig(_Strict):
     channels: dict[PooledChannel | AlignedChannel, float] = Field(
         {"name": 0.3, "lead": 0.3, "aligned_text": 0.3}, min_length=1
     )
+    bare: dict[PooledChannel | AlignedChannel, float] | None = None
     training: Schedule = Schedule()
 
 
-class PretrainedConfig(_Strict):
+class PretrainedConfig(_Expert):
     """A Hugging Face model with its own tokenizer, tuned with LoRA."""
 
     kind: Literal["pretrained"] = "pretrained"
@@ -79,17 +100,20 @@ class PretrainedConfig(_Strict):
     lora_alpha: PositiveInt = 32
     max_tokens: PositiveInt = 96
     training_tokens: PositiveInt = 40
+    word_dropout: Share = 0.0
     channels: dict[PooledChannel, float] = Field({"name": 0.5, "lead": 0.5}, min_length=1)
+    bare: dict[PooledChannel, float] | None = None
     training: PretrainedSchedule = PretrainedSchedule()
 
 
-class LexicalConfig(_Strict):
+class LexicalConfig(_Expert):
     """A sparse matcher, which needs no training."""
 
     kind: Literal["lexical"] = "lexical"
     level: Level
     weighting: Literal["bm25", "cosine"] = "bm25"
     channels: dict[PooledChannel, float] = Field({"lead": 0.3, "text": 0.7}, min_length=1)
+    bare: dict[PooledChannel, float] | None = None
 
 
 ExpertConfig = Annotated[

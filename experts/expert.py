@@ -17,8 +17,8 @@ def field_of(channel: str) -> str:
 
 
 class Expert(Protocol):
-    def index(self, fields: Fields) -> Arrays:
-        """Whatever this expert must store about a glossary."""
+    def index(self, fields: Fields, earlier: Arrays) -> Arrays:
+        """Whatever this expert must store about a glossary. It may reuse an `earlier` result."""
 
     def matcher(self, arrays: Arrays, rows: dict[str, int]) -> Matcher:
         """Open an index. `rows` gives each field's number of rows."""

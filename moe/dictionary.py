@@ -10,17 +10,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from moe.errors import MoeError
-from moe.evaluation.queries import Labelled, check_query, read_labelled
+from moe.evaluation.queries import Descriptions, check_query, gather_labelled
 from moe.glossary.concept import Concept, Glossary
 from moe.glossary.inspection import Inspection
 from moe.glossary.loading import Source, read_glossary
 from moe.storage.manifest import check_destination, verify
+from moe.training.labels import carry_over, with_descriptions
 
 if TYPE_CHECKING:
     from moe.config import Config, Overrides
     from moe.evaluation.evaluation import Evaluation
     from moe.mixture.answers import Answer
-    from moe.mixture.mixture import Index, Mixture
+    from moe.mixture.indexing import Index
+    from moe.mixture.mixture import Mixture
 
 log = logging.getLogger("moe")
 
@@ -43,17 +45,24 @@ class ReverseDictionary:
         cls,
         glossary: Glossaries,
         out: Source,
-        config: Source | Config = "base",
+        config: Source | Config | None = None,
         overrides: Overrides = (),
         *,
+        descriptions: Descriptions = (),
         overwrite: bool = False,
     ) -> ReverseDictionary:
-        """Train on files, `physics` or `sample`, and save the model in the folder `out`."""
+        """Train on files, `physics`, `wordnet` or `sample`, and save the model in the folder `out`.
+
+        The config is `base` unless one is given, or `english` for WordNet. `descriptions` are
+        users' own wordings with their terms, in tables as `evaluate` takes them.
+        """
         from moe.config import load_config
 
-        settings = load_config(config, overrides)
+        default = "english" if "wordnet" in _sources(glossary) else "base"
+        settings = load_config(default if config is None else config, overrides)
         check_destination(Path(out), overwrite)
-        read = _read(glossary, marks=True)
+        labelled = gather_labelled(descriptions)
+        read = with_descriptions(_read(glossary, marks=True), labelled)
         from moe.training.run import run_training
 
         run_training(read, settings, Path(out), overwrite)
@@ -91,30 +100,34 @@ class ReverseDictionary:
         return self._search.answers([check_query(query) for query in queries], top, experts)
 
     def index(
-        self, glossary: Glossaries, out: Source | None = None, *, overwrite: bool = False
+        self,
+        glossary: Glossaries,
+        out: Source | None = None,
+        *,
+        descriptions: Descriptions = (),
+        overwrite: bool = False,
     ) -> ReverseDictionary:
-        """The same experts over another glossary, with no training. Saved if `out` is given."""
-        from moe.mixture.documents import Document
+        """The same experts over another glossary, with no training. Saved if `out` is given.
+
+        A term that is in both glossaries keeps its labelled descriptions.
+        """
+        from moe.training.thresholds import reindex
 
         if out is not None:
             check_destination(Path(out), overwrite)
-        concepts = _read(glossary, marks=False).concepts
-        index = self.mixture.index([Document.of(concept) for concept in concepts])
-        indexed = type(self)(self.mixture, concepts, index)
+        labelled = gather_labelled(descriptions)
+        read = with_descriptions(carry_over(self.concepts, _read(glossary, marks=False)), labelled)
+        mixture, index = reindex(self.mixture, read.concepts, self._index)
+        indexed = type(self)(mixture, read.concepts, index)
         if out is not None:
             indexed.save(out, overwrite=overwrite)
         return indexed
 
-    def evaluate(
-        self, queries: Source | Iterable[Source | Labelled], experts: Collection[str] | None = None
-    ) -> Evaluation:
+    def evaluate(self, queries: Descriptions, experts: Collection[str] | None = None) -> Evaluation:
         """Accuracy, MRR and median rank on tables with `term` and `description` columns."""
         from moe.evaluation.evaluation import evaluate
 
-        rows: list[Labelled] = []
-        for item in [queries] if isinstance(queries, str | os.PathLike) else queries:
-            rows += [item] if isinstance(item, Labelled) else read_labelled(Path(item))
-        return evaluate(self._search, rows, experts)
+        return evaluate(self._search, gather_labelled(queries), experts)
 
     def save(self, out: Source, *, overwrite: bool = False) -> None:
         from moe.storage.folder import save_model
@@ -122,10 +135,15 @@ class ReverseDictionary:
         save_model(Path(out), self.mixture, self.concepts, self._index, overwrite)
 
 
+def _sources(glossary: Glossaries) -> Sequence[Source]:
+    if isinstance(glossary, Glossary):
+        return glossary.sources
+    return [glossary] if isinstance(glossary, str | os.PathLike) else glossary
+
+
 def _read(glossary: Glossaries, marks: bool, warn: bool = True) -> Glossary:
     if not isinstance(glossary, Glossary):
-        sources = [glossary] if isinstance(glossary, str | os.PathLike) else glossary
-        glossary = read_glossary(*sources, marks=marks)
+        glossary = read_glossary(*_sources(glossary), marks=marks)
     if not glossary.concepts:
         raise MoeError("the glossary has no concepts")
     if warn and (kinds := Counter(problem.kind for problem in glossary.problems)):

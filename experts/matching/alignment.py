@@ -30,17 +30,12 @@ class Alignment:
         self.embed = embed
 
     def index(self, fields: Fields) -> Arrays:
-        rows = {
-            name: [self.lexicon.lemmas(text) for text in fields[name].texts]
-            for name in dict.fromkeys(["text", *map(field_of, self.channels)])
-        }
-        lemmas = sparse.vocabulary(row for field in rows.values() for row in field)
-        found = {name: sparse.counts(field, lemmas) for name, field in rows.items()}
+        lemmas, found = fields.counted
         rarity = sparse.rarity(found["text"])
         arrays: Arrays = {
             "lemmas": sparse.pack_strings(lemmas),
             "lemmas.rarity": rarity,
-            "lemmas.vectors": self.embed(list(lemmas)).half().T.contiguous().numpy(),
+            "lemmas.vectors": self.embed(lemmas).half().T.contiguous().numpy(),
         }
         for channel in self.channels:
             table = found[field_of(channel)]

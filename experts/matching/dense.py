@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import torch
+import xxhash
 
 from experts.encoders.encoder import Encoder
 from experts.expert import Matcher
@@ -19,19 +21,25 @@ class DenseExpert:
         self.encoder = encoder
         self.fields = fields
         self.alignment = alignment
-        # Training indexes nearly the same texts twice, and sets this to spare the second pass.
-        self.remembered: dict[str, torch.Tensor] | None = None
 
-    def index(self, fields: Fields) -> Arrays:
-        vectors = {} if self.remembered is None else self.remembered
-        texts = dict.fromkeys(text for name in self.fields for text in fields[name].texts)
-        if new := [text for text in texts if text not in vectors]:
-            vectors.update(zip(new, self.encoder.embed(new).half(), strict=True))
-        # [dimension, rows], which a few queries multiply with twice as fast as its transpose.
-        arrays: Arrays = {
-            name: torch.stack([vectors[text] for text in fields[name].texts]).T.contiguous().numpy()
+    def index(self, fields: Fields, earlier: Arrays) -> Arrays:
+        # A vector is known by the hash of its text, so that no text is encoded twice.
+        vectors = {
+            key: vector
             for name in self.fields
+            if f"{name}.keys" in earlier
+            for key, vector in zip(earlier[f"{name}.keys"].tolist(), earlier[name].T, strict=True)
         }
+        arrays: Arrays = {}
+        for name in self.fields:
+            texts = fields.texts[name]
+            keys = [xxhash.xxh3_64_intdigest(text.encode()) for text in texts]
+            if new := {k: text for k, text in zip(keys, texts, strict=True) if k not in vectors}:
+                encoded = self.encoder.embed(list(new.values())).half().numpy()
+                vectors.update(zip(new, encoded, strict=True))
+            # [dimension, rows], which a few queries multiply with twice as fast as its transpose.
+            arrays[name] = np.ascontiguousarray(np.array([vectors[key] for key in keys]).T)
+            arrays[f"{name}.keys"] = np.array(keys, np.uint64)
         return arrays | (self.alignment.index(fields) if self.alignment else {})
 
     def matcher(self, arrays: Arrays, rows: dict[str, int]) -> Matcher:

@@ -1,29 +1,41 @@
 """The views of a glossary that queries are matched against."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
+from experts.lexicon import Lexicon
+from experts.matching import sparse
 from experts.matching.sparse import Floats
 
+FIELDS = (
+    "name",  # each name
+    "lead",  # the term with each sense's first sentence
+    "gloss",  # that sentence alone
+    "text",  # all in one row
+    "context",  # that, with what other entries say around the term
+)
 
-@dataclass(frozen=True)
-class Field:
+
+class Fields:
     """Texts in order of concept. Every concept has one row or more, and scores as its best."""
 
-    texts: list[str]
-    starts: NDArray[np.int64]  # [concepts + 1]: each concept's first row, then the row count
+    def __init__(self, rows: Mapping[str, Sequence[Sequence[str]]], lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self.texts = {name: [text for own in field for text in own] for name, field in rows.items()}
+        # [concepts + 1]: each concept's first row, then the row count.
+        self.starts = {name: np.cumsum([0, *map(len, field)]) for name, field in rows.items()}
 
-    @classmethod
-    def of(cls, rows: Sequence[Sequence[str]]) -> "Field":
-        return cls([text for own in rows for text in own], np.cumsum([0, *map(len, rows)]))
-
-
-# "name": each name; "lead": the term with each sense's first sentence; "text": all, in one row.
-Fields = Mapping[str, Field]
+    @cached_property
+    def counted(self) -> tuple[list[str], dict[str, csr_array]]:
+        """All lemmas, and each field's counts of them: [rows, lemmas]."""
+        rows = {name: [*map(self.lexicon.lemmas, texts)] for name, texts in self.texts.items()}
+        lemmas = sparse.vocabulary(row for field in rows.values() for row in field)
+        return list(lemmas), {name: sparse.counts(field, lemmas) for name, field in rows.items()}
 
 
 def best_rows(scores: Floats, starts: NDArray[Any]) -> Floats:

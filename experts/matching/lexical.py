@@ -24,25 +24,21 @@ class LexicalExpert:
         self.config = config
         self.lexicon = lexicon
 
-    def index(self, fields: Fields) -> Arrays:
-        rows = {
-            name: [self.lexicon.lemmas(text) for text in fields[name].texts]
-            for name in dict.fromkeys(["text", *self.config.channels])
-        }
-        lemmas = sparse.vocabulary(row for field in rows.values() for row in field)
-        pieces = LEVELS[self.config.level](list(lemmas), self.lexicon)
+    def index(self, fields: Fields, earlier: Arrays) -> Arrays:
+        lemmas, counts = fields.counted
+        pieces = LEVELS[self.config.level](lemmas, self.lexicon)
         numbers = sparse.vocabulary(pieces)
         spelling = sparse.counts(pieces, numbers)
-        found = {name: sparse.counts(field, lemmas) @ spelling for name, field in rows.items()}
+        found = {name: counts[name] @ spelling for name in {"text", *self.config.scored}}
         rarity = sparse.rarity(found["text"])
         arrays: Arrays = {"pieces": sparse.pack_strings(numbers), "rarity": rarity}
-        for name in self.config.channels:
+        for name in self.config.scored:
             arrays |= sparse.pack_postings(name, self._weigh(found[name], rarity))
         return arrays
 
     def matcher(self, arrays: Arrays, rows: dict[str, int]) -> Matcher:
         numbers, rarity = sparse.unpack_strings(arrays["pieces"]), arrays["rarity"]
-        postings = {c: sparse.unpack_postings(c, arrays, rows[c]) for c in self.config.channels}
+        postings = {c: sparse.unpack_postings(c, arrays, rows[c]) for c in self.config.scored}
         power = 1 if self.config.weighting == "bm25" else 2
 
         def match(queries: Sequence[str]) -> dict[str, Floats]:

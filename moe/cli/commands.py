@@ -10,7 +10,7 @@ from typing import Any
 
 from moe.cli import display
 from moe.dictionary import ReverseDictionary
-from moe.evaluation.queries import check_query, read_labelled, read_queries
+from moe.evaluation.queries import check_query, gather_labelled, read_queries
 
 log = logging.getLogger("moe")
 
@@ -37,19 +37,29 @@ def find(arguments: Namespace) -> None:
 def train(arguments: Namespace) -> None:
     out = arguments.out or Path("models", Path(arguments.glossary[0]).stem)
     ReverseDictionary.train(
-        arguments.glossary, out, arguments.config, arguments.set, overwrite=arguments.overwrite
+        arguments.glossary,
+        out,
+        arguments.config,
+        arguments.set,
+        descriptions=arguments.descriptions,
+        overwrite=arguments.overwrite,
     )
     _announce(out)
 
 
 def index(arguments: Namespace) -> None:
     dictionary = ReverseDictionary.load(arguments.model, arguments.device)
-    dictionary.index(arguments.glossary, arguments.out, overwrite=arguments.overwrite)
+    dictionary.index(
+        arguments.glossary,
+        arguments.out,
+        descriptions=arguments.descriptions,
+        overwrite=arguments.overwrite,
+    )
     _announce(arguments.out)
 
 
 def evaluate(arguments: Namespace) -> None:
-    queries = [row for path in arguments.queries for row in read_labelled(path)]
+    queries = gather_labelled(arguments.queries)
     dictionary = ReverseDictionary.load(arguments.model, arguments.device)
     evaluation = dictionary.evaluate(queries, arguments.experts)
     if arguments.json:

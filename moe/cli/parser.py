@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import NoReturn
 
-_GLOSSARY = "a .txt, .csv or .tsv file, 'physics' for the real dictionary, or 'sample'"
+_GLOSSARY = "a .txt, .csv or .tsv file, 'physics' for the real dictionary, 'wordnet' or 'sample'"
 
 
 class _Parser(ArgumentParser):
@@ -44,13 +44,23 @@ def build_parser() -> ArgumentParser:
         "queries", nargs="+", type=Path, metavar="QUERIES", help="a table: term, description"
     )
     train.add_argument("--out", type=Path, metavar="DIR", help="new folder (models/GLOSSARY)")
-    train.add_argument("--config", default="base", metavar="NAME|FILE", help="fast, base or YAML")
+    train.add_argument(
+        "--config", metavar="NAME|FILE", help="fast, base (default), english (for wordnet) or YAML"
+    )
     train.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="override a config key"
     )
     index.add_argument("--model", type=Path, required=True, metavar="DIR", help="a model folder")
     index.add_argument("--out", type=Path, required=True, metavar="DIR", help="new folder")
     for command in (train, index):
+        command.add_argument(
+            "--descriptions",
+            action="append",
+            default=[],
+            type=Path,
+            metavar="FILE",
+            help="your own wordings to learn from, in a table: term, description",
+        )
         command.add_argument("--overwrite", action="store_true", help="replace a model at --out")
     for command in (find, evaluate):
         command.add_argument(

@@ -1,17 +1,19 @@
 """Files of queries, with or without their right answers."""
 
+import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from experts.text.normalisation import normalise
 from moe.errors import MoeError
 from moe.glossary.files import read_text
 from moe.glossary.header import parse_header
+from moe.glossary.loading import Source
 from moe.glossary.names import NameTable
 from moe.glossary.readers import COLUMNS
-from moe.glossary.tables import read_table
+from moe.glossary.tables import Row, read_table
 
 MAX_QUERY_CHARACTERS = 2000
 
@@ -28,6 +30,10 @@ class Labelled:
 
     term: str
     description: str
+    place: str = field(default="", compare=False, repr=False)  # the file and row
+
+
+Descriptions = Source | Iterable[Source | Labelled]
 
 
 def check_query(query: str, place: str = "") -> str:
@@ -47,23 +53,41 @@ def read_queries(path: Path) -> list[str]:
     if path.suffix.lower() not in (".csv", ".tsv"):
         lines = enumerate((line.strip() for line in text.split("\n")), 1)
         return [check_query(line, f"{path}:{number}: ") for number, line in lines if line]
-    return [row[0] for row in _columns(text, path, ["description"])]
+    return [row.cells["description"] for row in _rows(text, path, ["description"])]
 
 
 def read_labelled(path: Path) -> list[Labelled]:
     """A table with `term` and `description` columns."""
-    return [Labelled(*row) for row in _columns(read_text(path), path, ["term", "description"])]
+    return [
+        Labelled(row.cells["term"], row.cells["description"], f"{path}:{row.line}")
+        for row in _rows(read_text(path), path, ["term", "description"])
+    ]
+
+
+def gather_labelled(sources: Descriptions) -> list[Labelled]:
+    """The rows of files, and rows that are given as they are."""
+    rows: list[Labelled] = []
+    for item in [sources] if isinstance(sources, str | os.PathLike) else sources:
+        if isinstance(item, Labelled):
+            check_query(item.description, f"{item.term}: ")
+        rows += [item] if isinstance(item, Labelled) else read_labelled(Path(item))
+    return rows
+
+
+def owners_of(term: str, names: NameTable) -> list[int]:
+    """The concepts that a label names, as written or as a header."""
+    return names.find(term) or [i for name in parse_header(term)[0][:1] for i in names.find(name)]
 
 
 def right_answers(term: str, names: NameTable) -> list[int]:
-    """The concepts that a label names: as written, as a header, or with one unambiguous typo."""
-    found = names.find(term) or [i for name in parse_header(term)[0][:1] for i in names.find(name)]
+    """A label's owners, or the one concept that is a typo away from it."""
+    found = owners_of(term, names)
     if not found and len(misspelt := names.find_misspelt(term)) == 1:
         return misspelt
     return found
 
 
-def _columns(text: str, path: Path, wanted: Sequence[str]) -> list[list[str]]:
+def _rows(text: str, path: Path, wanted: Sequence[str]) -> list[Row]:
     table = read_table(text, path, _COLUMNS, wanted)
     if table is None:
         raise MoeError(f"{path}: no header row names {' and '.join(wanted)}; add one")
@@ -73,4 +97,4 @@ def _columns(text: str, path: Path, wanted: Sequence[str]) -> list[list[str]]:
         if empty := [column for column in wanted if not row.cells.get(column)]:
             raise MoeError(f"{path}:{row.line}: the {empty[0]} is empty; fill or remove this row")
         check_query(row.cells["description"], f"{path}:{row.line}: ")
-    return [[row.cells[column] for column in wanted] for row in table.rows]
+    return table.rows

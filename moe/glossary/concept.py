@@ -29,6 +29,7 @@ class Entry:
     place: str
     redirect: str = ""
     note: str = ""
+    related: tuple[str, ...] = ()  # headwords, where the source links them itself
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Concept:
     senses: list[Sense] = field(default_factory=list)
     related: list[str] = field(default_factory=list)
     note: str = ""
+    descriptions: list[str] = field(default_factory=list)  # what users have asked it by
 
     @property
     def term(self) -> str:
@@ -82,7 +84,8 @@ class Glossary:
     splits: dict[str, dict[str, Split]] = field(default_factory=dict)  # level -> word -> split
 
     def texts(self) -> Iterator[str]:
-        """Every name and definition."""
+        """Every name, definition and description."""
         for concept in self.concepts:
             yield from concept.names
             yield from concept.definitions
+            yield from concept.descriptions

@@ -1,6 +1,7 @@
 """From entries to concepts: join a term's senses, follow redirects and cross-references."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import regex
 
@@ -28,11 +29,17 @@ class _Linker:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = entries
         self.problems: list[Problem] = []
-        self.names = NameTable(entry.names for entry in entries)
-        self.stems = NameTable([_stems(name) for name in entry.names] for entry in entries)
         self.concepts: dict[str, Concept] = {}
         self.homes: dict[int, Concept] = {}
         self.unresolved: set[int] = set()
+
+    @cached_property
+    def names(self) -> NameTable:
+        return NameTable(entry.names for entry in self.entries)
+
+    @cached_property
+    def stems(self) -> NameTable:
+        return NameTable([_stems(name) for name in entry.names] for entry in self.entries)
 
     def glossary(self) -> Glossary:
         redirects = [i for i, entry in enumerate(self.entries) if entry.redirect]
@@ -102,13 +109,15 @@ class _Linker:
 
     def relate(self, i: int, references: Iterable[str]) -> None:
         concept, entry = self.homes[i], self.entries[i]
+        terms = [self.concepts[spelled(name)].term for name in entry.related]
         for reference in references:
             target = self.target(i, reference, "cross-reference")
             if target is None:
                 detail = f"{entry.names[0]} → {reference}"
                 self.problems.append(Problem("broken cross-reference", entry.place, detail))
-            elif (term := self.homes[target].term) not in (concept.term, *concept.related):
-                concept.related.append(term)
+            else:
+                terms.append(self.homes[target].term)
+        concept.related = [t for t in dict.fromkeys(concept.related + terms) if t != concept.term]
 
     def target(self, source: int, text: str, kind: str) -> int | None:
         """The entry that a reference means. Matches by ending or by one letter are reported."""

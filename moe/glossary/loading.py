@@ -11,6 +11,7 @@ from moe.glossary.concept import Entry, Glossary, Problem
 from moe.glossary.files import read_text
 from moe.glossary.linking import link
 from moe.glossary.readers import READERS
+from moe.glossary.wordnet import wordnet_entries
 
 Source = str | os.PathLike[str]
 
@@ -18,12 +19,15 @@ SAMPLE = Path(__file__).parent.parent / "sample" / "physics.txt"
 
 
 def read_glossary(*sources: Source, marks: bool = True) -> Glossary:
-    """Read files, `physics` or `sample` into one glossary. `marks` also reads their splits."""
+    """Read files, `physics`, `wordnet` or `sample` as one glossary. `marks` reads splits too."""
     if not sources:
-        raise MoeError("no glossary given; name a file, 'physics' or 'sample'")
+        raise MoeError("no glossary given; name a file, 'physics', 'wordnet' or 'sample'")
     records: list[Entry | Problem] = []
     marked: dict[str, list[str]] = {"combined": [], "individual": []}
     for source in sources:
+        if source == "wordnet":
+            records += wordnet_entries()
+            continue
         path, note = SAMPLE if source == "sample" else Path(source), ""
         if source == "physics":
             path, note = physics.physics_file(physics.COMBINED), physics.NOTE

@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from moe.errors import MoeError
-from moe.storage.cache import cache_folder
+from moe.glossary.downloads import download
 
 NOTE = "This dictionary's exponents are flattened: 1013 Гц may stand for 10¹³ Гц."
 SOURCE = (
@@ -31,15 +31,5 @@ def physics_file(name: str) -> Path:
         if not path.is_file():
             raise MoeError(f"{path}: no such file; correct MOE_DATA, or unset it to download")
         return path
-    import pooch
-
-    pooch.get_logger().setLevel("WARNING")
-    try:
-        url, folder = SOURCE + quote(name), cache_folder() / "physics"
-        return Path(pooch.retrieve(url, f"sha256:{SHA256[name]}", name, folder))
-    except (OSError, ValueError) as error:
-        cause = "its checksum is wrong" if type(error) is ValueError else type(error).__name__
-        raise MoeError(
-            f"could not download {SOURCE}{quote(name)} ({cause}); check the connection, "
-            "or put the dictionary's files in $MOE_DATA/physics"
-        ) from error
+    remedy = "put the dictionary's files in $MOE_DATA/physics"
+    return download(SOURCE + quote(name), SHA256[name], f"physics/{name}", remedy)

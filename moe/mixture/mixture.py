@@ -1,22 +1,21 @@
-"""A trained mixture, and its index of one glossary."""
+"""A trained mixture: its experts, their router, and the scores that pass between them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from experts.expert import Expert
 from experts.lexicon import Lexicon
-from experts.matching.sparse import Arrays
 from moe.config import Config
-from moe.mixture.documents import Document, fields_of, popularity
 from moe.mixture.gate_tokens import VOCABULARY
 from router.router import Router
 
 
 @dataclass(frozen=True)
-class Index:
-    shared: Arrays  # each field's `starts`, and the concepts' popularity
-    experts: dict[str, Arrays]
+class Thresholds:
+    """The least evidence for a match. Training and indexing derive their own where they can."""
+
+    native: float = 0.2
+    foreign: float = 0.2  # for a query in another language, which fewer experts read
 
 
 @dataclass
@@ -28,16 +27,28 @@ class Mixture:
     experts: dict[str, Expert]
     gate_tokens: dict[str, int]
     router: Router
-    threshold: float = 0.2  # the least evidence for a match, unless training derives its own
+    thresholds: Thresholds = Thresholds()
     report: dict[str, Any] = field(default_factory=dict)  # what training saw and measured
 
-    def index(self, documents: Sequence[Document]) -> Index:
-        fields = fields_of(documents)
-        shared: Arrays = {name: own.starts for name, own in fields.items()}
-        shared["popularity"] = popularity(documents, self.lexicon)
-        return Index(shared, {name: expert.index(fields) for name, expert in self.experts.items()})
+
+class Slot(NamedTuple):
+    """One input of the router: an expert's channel, for concepts of one kind or of both."""
+
+    expert: str
+    channel: str
+    weight: float
+    bare: bool | None
+
+
+def slots(config: Config) -> list[Slot]:
+    found = []
+    for name, own in config.experts.items():
+        kind = None if own.bare is None else False
+        found += [Slot(name, channel, weight, kind) for channel, weight in own.channels.items()]
+        found += [Slot(name, channel, weight, True) for channel, weight in (own.bare or {}).items()]
+    return found
 
 
 def new_router(config: Config) -> Router:
-    weights = [list(expert.channels.values()) for expert in config.experts.values()]
+    weights = [[s.weight for s in slots(config) if s.expert == name] for name in config.experts]
     return Router(config.router, VOCABULARY, weights).eval()

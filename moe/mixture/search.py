@@ -8,11 +8,14 @@ from moe.errors import MoeError
 from moe.glossary.concept import Concept
 from moe.glossary.names import NameTable
 from moe.mixture.answers import Answer, Result
-from moe.mixture.mixture import Index, Mixture
-from moe.mixture.scoring import Scorer, Scores
+from moe.mixture.indexing import Index
+from moe.mixture.mixture import Mixture
+from moe.mixture.scoring import Scorer
+from moe.mixture.scripts import Scripts
 
 _LEAD_OF_A_NAME, _LEAD_OF_A_TYPO = 4.0, 1.0  # logits over the best other concept
 _SHORTEST_SURE_TYPO = 7  # a shorter word is often one letter from a term by chance
+_INFLECTED_AMONG = 50  # best concepts, whose names are compared with the query by their lemmas
 
 
 class Search:
@@ -21,6 +24,7 @@ class Search:
         self.concepts = concepts
         self.names = NameTable(concept.names for concept in concepts)
         self.scorer = Scorer(mixture, index, self.names)
+        self.scripts = Scripts(concepts, mixture.lexicon)
 
     def logits(
         self, queries: Sequence[str], only: Collection[str] | None = None
@@ -54,16 +58,28 @@ class Search:
         if only is not None and (not only or set(only) - set(self.mixture.experts)):
             raise MoeError(f"choose experts from: {', '.join(self.mixture.experts)}")
         for rows in self.scorer.batches(len(queries)):
-            scores: Scores = self.scorer.score(queries[rows], only)
-            near = (scores.evidence > self.mixture.threshold).tolist()
-            for query, logits, parts, match in zip(
-                queries[rows], scores.logits.clone(), scores.parts, near, strict=True
+            # A name in another script, such as a symbol, is looked up as it is typed.
+            read = [
+                (q, False) if self.names.find(q) else self.scripts.read(q) for q in queries[rows]
+            ]
+            scores = self.scorer.score([q for q, _ in read], only, [foreign for _, foreign in read])
+            for (query, foreign), logits, parts, evidence in zip(
+                read, scores.logits.clone(), scores.parts, scores.evidence.tolist(), strict=True
             ):
+                thresholds = self.mixture.thresholds
+                match = evidence > (thresholds.foreign if foreign else thresholds.native)
                 # The router learns that descriptions avoid their term, yet users do type terms.
-                if named := self.names.find(query):
+                if named := self.names.find(query) or self._inflected(query, logits):
                     logits[named] += logits.max() + _LEAD_OF_A_NAME - logits[named].min()
                     match = True
                 elif named := self.names.find_misspelt(query):
                     logits[named] += logits.max() + _LEAD_OF_A_TYPO - logits[named].min()
                     match |= len(query) >= _SHORTEST_SURE_TYPO
                 yield logits, parts, match
+
+    def _inflected(self, query: str, logits: Tensor) -> list[int]:
+        """The concepts that a query names in another case or number."""
+        lemmas = self.mixture.lexicon.lemmas
+        asked = sorted(lemmas(query))
+        best = logits.topk(min(_INFLECTED_AMONG, len(logits))).indices.tolist() if asked else []
+        return [i for i in best if any(sorted(lemmas(n)) == asked for n in self.concepts[i].names)]

@@ -11,13 +11,15 @@ from moe.mixture.mixture import Mixture
 def model_card(mixture: Mixture, concepts: Sequence[Concept]) -> str:
     report, lexicon = mixture.report, mixture.lexicon
     sources = ", ".join(report["trained on"]) or "a glossary given in Python"
+    labelled = sum(len(concept.descriptions) for concept in concepts)
     lines = [
         "# Morphemoe reverse dictionary",
         "",
         'Use: `moe find "description" --model THIS_FOLDER`',
         "",
         f"- Trained on: {sources} ({report['concepts']:,} concepts), seed {mixture.config.seed}.",
-        f"- Indexed: {len(concepts):,} concepts. The folder holds their text.",
+        f"- Indexed: {len(concepts):,} concepts, with {labelled:,} labelled descriptions. "
+        "The folder holds their text.",
         f"- Language: {lexicon.lemmatiser.language}. Lemmas: {lexicon.lemmatiser.method}.",
         *(f"- Segmentation: {_segmentation(*level)}." for level in lexicon.examples.items()),
         f"- Fusion: {mixture.config.router.fusion}.",
@@ -33,8 +35,8 @@ def model_card(mixture: Mixture, concepts: Sequence[Concept]) -> str:
         lines.append(f"| {name} | {what} | {' | '.join(cells)} |")
     if count := report["held-out descriptions"]:
         method = (
-            f"The figures come from {count} queries made of held-out text of the training "
-            "glossary. The router was fitted on them, so they are no test: "
+            f"The figures come from {count} queries, held out from the training glossary and its "
+            "labelled descriptions. The router was fitted on them, so they are no test: "
             "use `moe evaluate` on queries of your own."
         )
     else:

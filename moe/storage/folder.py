@@ -15,7 +15,8 @@ from experts.lexicon import Lexicon
 from moe.config import Config
 from moe.errors import MoeError
 from moe.glossary.concept import Concept
-from moe.mixture.mixture import Index, Mixture, new_router
+from moe.mixture.indexing import Index
+from moe.mixture.mixture import Mixture, Thresholds, new_router
 from moe.storage.atomic import new_folder
 from moe.storage.card import model_card
 from moe.storage.manifest import check_destination, write_manifest
@@ -29,7 +30,7 @@ def save_model(
         _write(scratch / "config.json", mixture.config.model_dump(mode="json"), indent=1)
         _write(scratch / "report.json", mixture.report, indent=1)
         mixture.lexicon.save(scratch / "lexicon")
-        gate = {"threshold": mixture.threshold, "tokens": mixture.gate_tokens}
+        gate = {"thresholds": asdict(mixture.thresholds), "tokens": mixture.gate_tokens}
         _write(scratch / "router" / "router.json", gate)
         safetensors.torch.save_file(
             mixture.router.state_dict(), scratch / "router/model.safetensors"
@@ -60,9 +61,10 @@ def load_model(folder: Path, device: str) -> tuple[Mixture, list[Concept], Index
         router, gate = new_router(config), _read(folder / "router" / "router.json")
         router.load_state_dict(safetensors.torch.load_file(folder / "router/model.safetensors"))
         report = _read(folder / "report.json")
-        mixture = Mixture(
-            config, lexicon, experts, gate["tokens"], router, gate["threshold"], report
-        )
+        # Format 1 has one threshold for queries in any language.
+        levels = gate.get("thresholds") or dict.fromkeys(("native", "foreign"), gate["threshold"])
+        thresholds = Thresholds(**levels)
+        mixture = Mixture(config, lexicon, experts, gate["tokens"], router, thresholds, report)
         concepts = [Concept.from_dict(own) for own in _read(folder / "index" / "concepts.json")]
         index = Index(
             safetensors.numpy.load_file(folder / "index" / "_shared.safetensors"),

@@ -10,7 +10,7 @@ import xxhash
 
 from moe.errors import MoeError
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 
 

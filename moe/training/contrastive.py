@@ -7,6 +7,7 @@ from accelerate import Accelerator
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from experts.matching.sparse import vocabulary
 from moe.training.pairs import Pair
 
 
@@ -30,8 +31,10 @@ def contrastive_loss(
     queries, targets = vectors[: len(batch)].unbind(1)
 
     right = torch.arange(len(batch), device=vectors.device)
-    concepts = torch.tensor([pair.concept for pair in batch], device=vectors.device)
-    same_concept = (concepts[:, None] == concepts) & (right[:, None] != right)
-    logits = (queries @ targets.T / temperature).masked_fill(same_concept, -torch.inf)
+    # Pairs of one concept are no negatives for each other, nor are synonyms with one definition.
+    texts = vocabulary([pair.query] for pair in batch)
+    keys = torch.tensor([(p.concept, texts[p.query]) for p in batch], device=vectors.device)
+    alike = (keys[:, None] == keys).any(2) & (right[:, None] != right)
+    logits = (queries @ targets.T / temperature).masked_fill(alike, -torch.inf)
     loss = (cross_entropy(logits, right) + cross_entropy(logits.T, right)) / 2
     return loss, (logits.argmax(1) == right).float().mean()

@@ -3,9 +3,11 @@
 Experts memorise their training pairs, so a router fitted on those would overrate them.
 """
 
+import hashlib
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from experts.lexicon import Lexicon
 from experts.text.normalisation import words
@@ -14,13 +16,16 @@ from router.config import RouterConfig
 
 _NEW_WORDS = (4, 10)  # fewest and most held-out words in a description
 _OLD_WORDS = (1, 4)  # and of the first sentence; this is about as hard as users' queries are
+_FEWEST = 40  # descriptions that are made up, unless that takes over a third of the concepts
+_LABELLED_SHARE = 1 / 3
 
 
 @dataclass(frozen=True)
 class Query:
     text: str
     concept: int
-    typed: bool = False  # a garbled name, and not a description
+    # Held-out text of the glossary, a garbled name, or a user's own description.
+    kind: Literal["made", "typed", "labelled"] = "made"
 
 
 @dataclass(frozen=True)
@@ -42,9 +47,10 @@ def hold_out(
     splits = {
         i: split for i, d in enumerate(documents) if d.senses and (split := _split(d.senses[0]))
     }
-    count = min(config.most_held_out, round(config.held_out * len(splits)))
+    fewest = min(_FEWEST, len(splits) // 3)
+    count = min(config.most_held_out, max(fewest, round(config.held_out * len(splits))))
     # Half a first sentence is a worse query and a greater loss than a whole later one.
-    order = sorted(generator.sample(list(splits), len(splits)), key=lambda i: not splits[i][2])
+    order = sorted(splits, key=lambda i: (not splits[i][2], _lot(documents[i].names[0], seed)))
     for i in order[:count]:
         document, (kept, taken, _) = documents[i], splits[i]
         remaining[i] = replace(document, senses=[kept, *document.senses[1:]])
@@ -58,8 +64,23 @@ def hold_out(
         if said:
             queries.append(Query(" ".join(said), i))
     for i in generator.sample(range(len(documents)), count // 2):
-        queries.append(Query(_garble(generator.choice(documents[i].names), generator), i, True))
+        queries.append(Query(_garble(generator.choice(documents[i].names), generator), i, "typed"))
+
+    # A wording that names two concepts is held out from both or from neither.
+    labelled = {text: None for document in documents for text in document.descriptions}
+    count = min(config.most_held_out, int(_LABELLED_SHARE * len(labelled)))
+    held = set(sorted(labelled, key=lambda text: _lot(text, seed))[:count])
+    for i, document in enumerate(documents):
+        if found := [text for text in document.descriptions if text in held]:
+            queries += [Query(text, i, "labelled") for text in found]
+            left = tuple(text for text in document.descriptions if text not in held)
+            remaining[i] = replace(remaining[i], descriptions=left)
     return Holdout(queries, remaining)
+
+
+def _lot(text: str, seed: int) -> bytes:
+    """A draw that other entries do not change, so an edited glossary holds out the same text."""
+    return hashlib.sha256(f"{seed} {text}".encode()).digest()
 
 
 def _split(sense: list[str]) -> tuple[list[str], str, bool] | None:

@@ -1,5 +1,6 @@
 """An expert's training pairs, and the batches that they come in."""
 
+import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -22,17 +23,23 @@ class Pair(NamedTuple):
 def training_pairs(
     documents: Sequence[Document], related: Sequence[Sequence[int]], schedule: Schedule
 ) -> list[Pair]:
-    """Sentence -> term, lead -> synonym, and lead -> the lead of a cross-reference."""
+    """Sentence or description -> term, lead -> synonym, and lead -> a cross-reference's lead."""
     pairs = []
     for i, document in enumerate(documents):
         term, lead = document.names[0], document.leads[0]
         for sense in document.senses:
             pairs += [Pair(sentence, term, i) for sentence in sense[: schedule.sentences]]
+        pairs += [Pair(description, term, i) for description in document.descriptions]
         if schedule.synonyms:
             pairs += [Pair(lead, name, i) for name in document.names[1 : 1 + _MOST_SYNONYMS]]
         if schedule.related:
             pairs += [Pair(lead, documents[other].leads[0], other) for other in related[i]]
-    return pairs
+    if schedule.most_pairs and len(pairs) > schedule.most_pairs:
+        # A phrase mostly repeats words that are taught on their own, and costs more to encode.
+        taught = {text for document in documents for text in document.descriptions}
+        random.Random(0).shuffle(pairs)
+        pairs.sort(key=lambda pair: (pair.query not in taught, pair.target.count(" ")))
+    return pairs[: schedule.most_pairs]
 
 
 def count_steps(pairs: int, schedule: Schedule) -> int:
@@ -40,22 +47,28 @@ def count_steps(pairs: int, schedule: Schedule) -> int:
 
 
 def batches(
-    pairs: Sequence[Pair], schedule: Schedule, seed: int, meanings: Tensor | None = None
+    pairs: Sequence[Pair],
+    schedule: Schedule,
+    seed: int,
+    meanings: Tensor | None = None,
+    once: Sequence[Pair] = (),
 ) -> Iterator[list[Pair]]:
     """Every batch of a run. They depend on the seed alone, not on the number of processes.
 
-    With a vector for each concept in `meanings`, a batch is made of neighbourhoods, whose
-    members are hard negatives for one another.
+    Each epoch has all `pairs`, and an equal share of those that are used only `once`. With a
+    vector for each concept in `meanings`, a batch is made of neighbourhoods, whose members are
+    hard negatives for one another.
     """
     generator = np.random.default_rng(seed)
-    for _ in range(schedule.epochs if len(pairs) > 1 else 0):
-        order = generator.permutation(len(pairs))
+    for epoch in range(schedule.epochs if len(pairs) > 1 else 0):
+        own = [*pairs, *once[epoch :: schedule.epochs]]
+        order = generator.permutation(len(own))
         if meanings is not None:
-            vectors = meanings[[pair.concept for pair in pairs]].numpy()
+            vectors = meanings[[pair.concept for pair in own]].numpy()
             groups = _neighbourhoods(order, vectors, generator)
             order = np.concatenate([groups[i] for i in generator.permutation(len(groups))])
-        for rows in np.array_split(order, -(-len(pairs) // schedule.batch_size)):
-            yield [pairs[row] for row in rows]
+        for rows in np.array_split(order, -(-len(own) // schedule.batch_size)):
+            yield [own[row] for row in rows]
 
 
 def _neighbourhoods(

@@ -13,6 +13,8 @@ from router.balance import balance_loss, entropy
 from router.router import Router, standardise
 
 _RIVALS = 200
+_SHARPNESS_RATE = 0.03
+_LABELLED_WORTH = 300  # made-up queries, which tell little about real ones
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Shortlists:
     likeness: Tensor  # [queries]
     channels: Tensor  # [queries, channels, candidates], standardised
     popularity: Tensor  # [queries, candidates]
+    kinds: list[str]
 
 
 @torch.no_grad()
@@ -32,29 +35,48 @@ def shortlist(scorer: Scorer, queries: Sequence[Query]) -> Shortlists:
     channels, popularity = [], []
     for rows in scorer.batches(len(queries)):
         equal = torch.full((len(texts[rows]), len(mixture.experts)), 1 / len(mixture.experts))
-        scores = standardise(scorer.channels(texts[rows], equal > 0))
+        scores, _ = scorer.channels(texts[rows], equal > 0)
         logits, parts = mixture.router(scores, equal, scorer.popularity)
         strength = torch.maximum(standardise(logits), standardise(parts).amax(1) / 2)
+        # Only defined concepts give made-up queries, which would teach that bare terms are wrong.
+        made = torch.tensor([[query.kind == "made"] for query in queries[rows]])
+        strength.masked_fill_(made & scorer.bare, -torch.inf)
         right = torch.tensor([[query.concept] for query in queries[rows]])
         best = strength.scatter(1, right, torch.inf).topk(min(_RIVALS, logits.shape[1])).indices
         channels.append(scores.take_along_dim(best[:, None], 2))
         popularity.append(scorer.popularity[best])
-    return Shortlists(*scorer.gate_input(texts), torch.cat(channels), torch.cat(popularity))
+    kinds: list[str] = [query.kind for query in queries]
+    return Shortlists(*scorer.gate_input(texts), torch.cat(channels), torch.cat(popularity), kinds)
 
 
 def fit_router(
     router: Router, lists: Shortlists, log: Callable[[int, dict[str, float], list[float]], None]
 ) -> None:
     """`log` gets each step's number, figures and mean gates."""
-    config, count = router.config, len(lists.tokens)
-    optimiser = torch.optim.AdamW(router.parameters(), config.learning_rate, weight_decay=0.0)
+    config = router.config
+    made, labelled = (torch.tensor([k == own for k in lists.kinds]) for own in ("made", "labelled"))
+    # Both pools fill each batch, so that a few labelled queries do not drown out the typed names.
+    pools = [(~labelled, 1), (labelled, _LABELLED_WORTH)]
+    count = sum(int(pool.sum()) * worth for pool, worth in pools)
+    # Made-up descriptions are noisier than real ones. A temperature of their own takes that up,
+    # so that the scores stay calibrated for real ones.
+    sharpness = torch.zeros((), requires_grad=True)
+    groups = [{"params": [*router.parameters()]}, {"params": [sharpness], "lr": _SHARPNESS_RATE}]
+    optimiser = torch.optim.AdamW(groups, config.learning_rate, weight_decay=0.0)
     router.train()
     for step in range(config.steps):
         optimiser.param_groups[0]["lr"] = config.learning_rate * (1 - step / config.steps)
-        rows = torch.randperm(count)[: config.batch_size]
+        drawn, weights = [], []
+        for pool, worth in pools:
+            members = pool.nonzero()[:, 0]
+            drawn.append(members[torch.randperm(len(members))[: config.batch_size]])
+            weights += [len(members) * worth / count / max(1, len(drawn[-1]))] * len(drawn[-1])
+        rows = torch.cat(drawn)
         shares, gates = router.route(lists.tokens[rows], lists.likeness[rows])
         logits, _ = router(lists.channels[rows], gates, lists.popularity[rows])
-        retrieval = cross_entropy(logits, torch.zeros_like(rows))
+        logits = logits * (sharpness * made[rows, None]).exp()
+        losses = cross_entropy(logits, torch.zeros_like(rows), reduction="none")
+        retrieval = losses @ torch.tensor(weights)
         balance = balance_loss(shares, gates)
         # The fewer the queries, the nearer the router stays to its starting point.
         loss = retrieval + config.balance * balance + config.anchor / count * router.drift()

@@ -12,20 +12,17 @@ from moe.mixture.scoring import Scorer
 from moe.training.holdout import Query
 
 _SAMPLE_ANSWERS = 50
-_REFUSED_SHARE = 0.07
 
 
 @dataclass(frozen=True)
 class Validation:
     figures: dict[str, float]
     answers: list[dict[str, Any]]
-    threshold: float  # the evidence that all but a few of the descriptions reach
 
 
 def validate(scorer: Scorer, queries: Sequence[Query], documents: Sequence[Document]) -> Validation:
     experts = list(scorer.mixture.experts)
     found: dict[str, list[int]] = {name: [] for name in ["mixture", *experts]}
-    evidence: list[float] = []
     gates: list[list[float]] = []
     firsts: list[int] = []
     for rows in scorer.batches(len(queries)):
@@ -33,7 +30,6 @@ def validate(scorer: Scorer, queries: Sequence[Query], documents: Sequence[Docum
         right = [[query.concept] for query in queries[rows]]
         for name, own in zip(found, [scores.logits, *scores.parts.unbind(1)], strict=True):
             found[name] += ranks(own.numpy(), right).tolist()
-        evidence += scores.evidence.tolist()
         gates += scores.gates.tolist()
         firsts += scores.logits.argmax(1).tolist()
 
@@ -55,4 +51,4 @@ def validate(scorer: Scorer, queries: Sequence[Query], documents: Sequence[Docum
             queries[:_SAMPLE_ANSWERS], firsts, found["mixture"], strict=False
         )
     ]
-    return Validation(figures, answers, float(np.quantile(evidence, _REFUSED_SHARE)))
+    return Validation(figures, answers)

@@ -1,0 +1,41 @@
+"""The evidence that a match needs, which each glossary derives from its own held-out text."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+
+from moe.glossary.concept import Concept
+from moe.glossary.names import NameTable
+from moe.mixture.documents import Document
+from moe.mixture.indexing import Index, build_index
+from moe.mixture.mixture import Mixture, Thresholds
+from moe.mixture.scoring import Scorer
+from moe.training.holdout import Holdout, hold_out
+
+_REFUSED_SHARE = 0.07
+_FEWEST = 20  # descriptions
+
+
+def derive_thresholds(scorer: Scorer, holdout: Holdout) -> Thresholds:
+    """What all but a few of the held-out descriptions reach. `scorer` has not indexed them."""
+    texts = [query.text for query in holdout.queries if query.kind != "typed"]
+    if len(texts) < _FEWEST:
+        return Thresholds()
+
+    def least(foreign: bool) -> float:
+        parts = (texts[rows] for rows in scorer.batches(len(texts)))
+        evidence = [scorer.score(part, None, [foreign] * len(part)).evidence for part in parts]
+        return float(torch.cat(evidence).quantile(_REFUSED_SHARE))
+
+    return Thresholds(least(False), least(True))
+
+
+def reindex(mixture: Mixture, concepts: Sequence[Concept], earlier: Index) -> tuple[Mixture, Index]:
+    """The index of another glossary, and the mixture with that glossary's thresholds."""
+    documents = [Document.of(concept) for concept in concepts]
+    index = build_index(mixture, documents, earlier)
+    holdout = hold_out(documents, mixture.lexicon, mixture.config.router, mixture.config.seed)
+    names = NameTable(document.names for document in documents)
+    scorer = Scorer(mixture, build_index(mixture, holdout.documents, index), names)
+    return replace(mixture, thresholds=derive_thresholds(scorer, holdout)), index
