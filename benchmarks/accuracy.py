@@ -1,4 +1,4 @@
-"""One accuracy table, with its peers: python -m benchmarks.accuracy descriptions|unseen"""
+"""Accuracy tables, with their peers: python -m benchmarks.accuracy TASK..."""
 
 import argparse
 from dataclasses import asdict
@@ -7,40 +7,39 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.models import PRESETS, trained, training_cost
+from benchmarks.models import searching, trained, training_cost
 from benchmarks.peers.fields import tuned_sum
-from benchmarks.peers.lexical import bm25, character_tfidf
+from benchmarks.peers.lexical import bm25, character_tfidf, word_frequency
 from benchmarks.peers.sentence_encoder import encoder_scores
 from benchmarks.plots import plot_accuracy
 from benchmarks.reporting import CACHE, RESULTS, print_table, save_results, share
 from benchmarks.tasks import TASKS, Task
-from moe import ReverseDictionary
 from moe.evaluation.metrics import Estimate, ranks, summarise
 
 Ranks = dict[str, NDArray[np.int64]]
 
-TITLES = {"descriptions": "Descriptions", "unseen": "Unseen terms"}
-
 
 def peer_ranks(task: Task) -> Ranks:
-    lexical, fine_tuned = bm25(task), encoder_scores(task, CACHE, fine_tuned=True)
+    lexical, published = bm25(task), encoder_scores(task, CACHE, fine_tuned=False)
     peers = {
         "BM25 on lemmas": lexical,
         "Character TF-IDF": character_tfidf(task),
-        "MiniLM as published": encoder_scores(task, CACHE, fine_tuned=False),
-        "MiniLM fine-tuned": fine_tuned,
-        "MiniLM fine-tuned + BM25": fine_tuned + lexical,
+        "MiniLM as published": published,
     }
+    if task.language == "en":
+        peers["MiniLM + BM25"] = published + lexical
+        peers["MiniLM + BM25 + word frequency"] = [*published, *lexical, word_frequency(task)]
+    else:
+        peers["MiniLM fine-tuned"] = encoder_scores(task, CACHE, fine_tuned=True)
+        peers["MiniLM fine-tuned + BM25"] = peers["MiniLM fine-tuned"] + lexical
     return {name: ranks(tuned_sum(own, task), task.answers()) for name, own in peers.items()}
 
 
 def our_ranks(task: Task) -> tuple[Ranks, Ranks]:
     """Each preset's mixture, and each expert of `base` alone."""
     mixtures, alone = {}, {}
-    for preset in PRESETS:
-        model = ReverseDictionary.load(trained(task, preset))
-        if task.indexed is not task.training:
-            model = model.index(task.indexed)
+    for preset in task.presets:
+        model = searching(task, preset)
         mixtures[f"Morphemoe {preset}"] = np.array(model.evaluate(task.queries).ranks)
         for name in model.mixture.experts if preset == "base" else ():
             alone[f"base, {name} alone"] = np.array(model.evaluate(task.queries, [name]).ranks)
@@ -58,10 +57,7 @@ def _interval(figure: Estimate) -> str:
     return f"{share(figure.value)} ({share(figure.low)}–{share(figure.high)})"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("task", choices=TASKS)
-    task = TASKS[parser.parse_args().task]()
+def measure(task: Task) -> None:
     ours, alone = our_ranks(task)
     peers = peer_ranks(task)
     found = peers | ours | alone
@@ -76,7 +72,7 @@ def main() -> None:
         for name, own in ours.items()
         for rank in (1, 10)
     }
-    costs = {preset: training_cost(trained(task, preset)) for preset in PRESETS}
+    costs = {preset: training_cost(trained(task, preset)) for preset in task.presets}
 
     results: dict[str, Any] = {
         "queries": {subset: int(use.sum()) for subset, use in task.reported.items()},
@@ -90,7 +86,7 @@ def main() -> None:
             for name, own in systems.items()
         }
     save_results(task.name, results)
-    title = f"{TITLES[task.name]}: {rows.sum()} queries, {len(task.indexed.concepts):,} concepts"
+    title = f"{task.title}: {rows.sum()} queries, {len(task.indexed.concepts):,} concepts"
     shown = {name: figures[first][name] for name in peers | ours}
     plot_accuracy(shown, ours, title, RESULTS / f"{task.name}.png")
 
@@ -110,6 +106,13 @@ def main() -> None:
     for name, gain in leads.items():
         print(f"{name}: {gain.value:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})")
     print("Training:", costs)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tasks", nargs="+", choices=TASKS)
+    for name in parser.parse_args().tasks:
+        measure(TASKS[name]())
 
 
 if __name__ == "__main__":

@@ -10,13 +10,11 @@ from benchmarks.tasks import Task
 from moe import ReverseDictionary
 from moe.config import load_config
 
-PRESETS = ("fast", "base")
-
 
 def trained(task: Task, preset: str) -> Path:
     """The model's folder. The whole dictionary is trained as a user would, and timed."""
     digest = hashlib.sha256(load_config(preset).model_dump_json().encode()).hexdigest()[:8]
-    folder = CACHE / f"{task.name}-{preset}-{digest}"
+    folder = CACHE / f"{task.trained_on}-{preset}-{digest}"
     if folder.exists():
         return folder
     if task.training is task.indexed:
@@ -27,6 +25,12 @@ def trained(task: Task, preset: str) -> Path:
     else:
         ReverseDictionary.train(task.training, folder, preset)
     return folder
+
+
+def searching(task: Task, preset: str) -> ReverseDictionary:
+    """The trained model over the task's candidates."""
+    model = ReverseDictionary.load(trained(task, preset))
+    return model if task.indexed is task.training else model.index(task.indexed)
 
 
 def training_cost(folder: Path) -> dict[str, float] | None:

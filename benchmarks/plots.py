@@ -1,4 +1,4 @@
-"""The chart of an accuracy table."""
+"""The charts of accuracy and of calibration."""
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -29,4 +29,17 @@ def plot_accuracy(
         axes.set(xlim=(0, 1), xlabel=f"accuracy at {rank}, with 95% interval")
         axes.spines[["top", "right"]].set_visible(False)
     figure.suptitle(title)
+    figure.savefig(path, dpi=110)
+
+
+def plot_calibration(curves: Mapping[str, list[list[float]]], title: str, path: Path) -> None:
+    figure = Figure(figsize=(4.4, 4.4), layout="constrained")
+    axes = figure.subplots()
+    axes.plot([0, 1], [0, 1], color=_PEERS, linestyle="--", label="calibrated")
+    for name, curve in curves.items():
+        axes.plot(*zip(*curve, strict=True), marker="o", label=name)
+    axes.set(xlim=(0, 1), ylim=(0, 1), title=title)
+    axes.set(xlabel="score of the first answer", ylabel="share of first answers that are right")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False)
     figure.savefig(path, dpi=110)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.models import PRESETS, trained
+from benchmarks.models import trained
 from benchmarks.peers.searchers import SEARCHERS
 from benchmarks.processes import measure_process
 from benchmarks.reporting import CACHE, print_table, save_results
@@ -58,7 +58,7 @@ def main() -> None:
     np.random.default_rng(0).shuffle(queries)
     results: dict[str, dict[str, Any]] = {}
     for size, glossary in {"sample": read_glossary("sample"), "physics": task.indexed}.items():
-        for preset in PRESETS:
+        for preset in task.presets:
             folder = trained(task, preset)
             if size == "sample":
                 source, folder = folder, Path(f"{folder}-sample")

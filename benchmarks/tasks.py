@@ -1,16 +1,16 @@
-"""The two tests: what a system may learn from, what it searches, and what it is asked."""
+"""The tests: what a system may learn from, what it searches, and what it is asked."""
 
+import csv
 import hashlib
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.hill import hill
+from benchmarks.reporting import DATA, data_folder
 from experts.text.normalisation import words
-from moe.errors import MoeError
 from moe.evaluation.queries import Labelled, read_labelled, right_answers
 from moe.glossary.concept import Concept, Glossary
 from moe.glossary.definition import sentences, without_references
@@ -23,32 +23,43 @@ TEST, DEVELOPMENT = 0, 1
 @dataclass(frozen=True)
 class Task:
     name: str
+    title: str
     training: Glossary
     indexed: Glossary
     queries: list[Labelled]
     tuning: NDArray[np.bool_]  # the rows that settings may be tuned on
     reported: dict[str, NDArray[np.bool_]]
+    language: str = "uk"
+
+    @property
+    def trained_on(self) -> str:
+        """Tasks with the same name here share their trained models."""
+        return "wordnet" if self.language == "en" else self.name
+
+    @property
+    def presets(self) -> tuple[str, ...]:
+        return ("english",) if self.language == "en" else ("fast", "base")
 
     def answers(self) -> list[list[int]]:
         names = NameTable(concept.names for concept in self.indexed.concepts)
         return [right_answers(query.term, names) for query in self.queries]
 
 
-def descriptions_folder() -> Path:
-    if "MOE_DATA" not in os.environ:
-        raise MoeError("set MOE_DATA to the folder that holds descriptions/ and physics/")
-    return Path(os.environ["MOE_DATA"]) / "descriptions"
-
-
 def descriptions() -> Task:
     """Independently worded queries against the whole dictionary."""
-    folder = descriptions_folder()
+    folder = data_folder() / "descriptions"
     files = [read_labelled(folder / name) for name in ("textbook.tsv", "everyday.tsv")]
     odd = np.array([row % 2 == 1 for rows in files for row in range(1, len(rows) + 1)])
     glossary = read_glossary("physics")
     queries = [query for rows in files for query in rows]
     reported = {"all rows": np.ones_like(odd), "even rows": ~odd}
-    return Task("descriptions", glossary, glossary, queries, odd, reported)
+    return Task("descriptions", "Descriptions", glossary, glossary, queries, odd, reported)
+
+
+def written(column: str) -> list[Labelled]:
+    """Model-written queries about 62 of the physics dictionary's terms."""
+    with (DATA / "physics.tsv").open(encoding="utf-8") as file:
+        return [Labelled(row["term"], row[column]) for row in csv.DictReader(file, delimiter="\t")]
 
 
 def bucket(term: str) -> int:
@@ -84,7 +95,42 @@ def unseen(glossary: Glossary | None = None) -> Task:
     ]
     test = np.array([bucket(query.term) == TEST for query in queries])
     candidates = Glossary([Concept([concept.term]) for concept in defined], glossary.sources)
-    return Task("unseen", training, candidates, queries, ~test, {"test": test})
+    return Task("unseen", "Unseen terms", training, candidates, queries, ~test, {"test": test})
 
 
-TASKS: dict[str, Callable[[], Task]] = {"descriptions": descriptions, "unseen": unseen}
+def hill_descriptions() -> Task:
+    data = hill()
+    queries = data.development_descriptions, data.descriptions
+    return _english("hill-200", "Hill's descriptions", data.candidates, *queries)
+
+
+def hill_unseen() -> Task:
+    """The unseen words are bare terms among candidates of which most have their glosses."""
+    data = hill()
+    queries = data.development_unseen, data.unseen
+    return _english("hill-500", "Hill's unseen words", data.candidates, *queries)
+
+
+def hill_unseen_by_name() -> Task:
+    """No candidate has a gloss, so that nothing tells an unseen word from the others."""
+    data = hill()
+    candidates = Glossary([Concept([concept.term]) for concept in data.candidates.concepts])
+    queries = data.development_unseen, data.unseen
+    return _english("hill-500-names", "Hill's unseen words, by name alone", candidates, *queries)
+
+
+def _english(
+    name: str, title: str, candidates: Glossary, tuning: list[Labelled], test: list[Labelled]
+) -> Task:
+    tuned = np.arange(len(tuning) + len(test)) < len(tuning)
+    training = hill().training
+    return Task(name, title, training, candidates, tuning + test, tuned, {"test": ~tuned}, "en")
+
+
+TASKS: dict[str, Callable[[], Task]] = {
+    "descriptions": descriptions,
+    "unseen": unseen,
+    "hill-200": hill_descriptions,
+    "hill-500": hill_unseen,
+    "hill-500-names": hill_unseen_by_name,
+}

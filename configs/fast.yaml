@@ -11,21 +11,27 @@ experts:
       name: 0.26
       lead: 0.18
       text: -0.1
-      aligned_text: 0.12
+      context: 0.1
+      aligned_text: 0.06
+      aligned_context: 0.12
       covered_name: -0.07
       covered_lead: 0.03
+    bare: &bare {name: 0.5, covered_name: 0.0}
   morpheme:
     kind: small
     level: morpheme
     channels: *small
+    bare: *bare
   character:
     kind: small
     level: character
     channels: *small
+    bare: *bare
   bm25:
     kind: lexical
     level: character
     channels: {name: -0.25, text: 0.1}
+    bare: {name: 0.0, quoted_name: -2.0}
   # For terms that are half remembered. The gate turns it up when a query resembles a name.
   spelling:
     kind: lexical

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, m
 Share = Annotated[float, Field(ge=0, lt=1)]
 Level = Literal["word", "morpheme", "character"]
 PooledChannel = Literal["name", "lead", "gloss", "text", "context"]
+LexicalChannel = PooledChannel | Literal["quoted_name"]
 AlignedChannel = Literal[
     "aligned_name",
     "aligned_lead",
@@ -112,8 +113,8 @@ class LexicalConfig(_Expert):
     kind: Literal["lexical"] = "lexical"
     level: Level
     weighting: Literal["bm25", "cosine"] = "bm25"
-    channels: dict[PooledChannel, float] = Field({"lead": 0.3, "text": 0.7}, min_length=1)
-    bare: dict[PooledChannel, float] | None = None
+    channels: dict[LexicalChannel, float] = Field({"lead": 0.3, "text": 0.7}, min_length=1)
+    bare: dict[LexicalChannel, float] | None = None
 
 
 ExpertConfig = Annotated[

@@ -1,5 +1,8 @@
 import os
+import threading
 from collections import Counter
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -104,3 +107,17 @@ def write(tmp_path):
         return tmp_path / name
 
     return write_file
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """A folder that stands in for a dictionary's site, and its address on loopback."""
+    folder = tmp_path / "served"
+    folder.mkdir()
+    site = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder))
+    threading.Thread(target=partial(site.serve_forever, 0.01), daemon=True).start()
+    monkeypatch.setenv("MOE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield folder, f"http://127.0.0.1:{site.server_port}/"
+    site.shutdown()
+    site.server_close()

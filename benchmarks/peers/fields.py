@@ -1,11 +1,12 @@
 """What every peer indexes, and how its fields' weights are tuned."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.tasks import Task
+from experts.matching.fields import best_rows
 from moe.evaluation.metrics import ranks
 from moe.glossary.concept import Concept
 from moe.glossary.definition import sentences
@@ -15,23 +16,26 @@ Scores = NDArray[np.float32]  # [queries, concepts]
 _WEIGHTS = (0, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3)
 
 
-def first_sentence(concept: Concept) -> str:
-    return " ".join(sentences(" ".join(concept.definitions[:1]), concept.term)[:1])
+def first_sentences(concept: Concept) -> list[str]:
+    return [first for text in concept.definitions for first in sentences(text, concept.term)[:1]]
 
 
-def fields(concepts: Sequence[Concept]) -> list[list[str]]:
-    """Each concept's headword, its first sentence, and its names with its whole text."""
-    terms = [concept.term for concept in concepts]
-    if not any(concept.definitions for concept in concepts):
-        return [terms]
-    whole = [
-        " ".join(
-            [", ".join(concept.names) + " –"]
-            + [s for text in concept.definitions for s in sentences(text, concept.term)]
-        )
-        for concept in concepts
+def field_scores(task: Task, score: Callable[[list[str]], Scores]) -> list[Scores]:
+    """Score each concept's headword, best first sentence, and names with its whole text."""
+    concepts = task.indexed.concepts
+    fields = [[[concept.term] for concept in concepts]]
+    if any(concept.definitions for concept in concepts):
+        fields.append([first_sentences(concept) or [concept.term] for concept in concepts])
+        fields.append([[_whole(concept)] for concept in concepts])
+    return [
+        best_rows(score([text for own in rows for text in own]), np.cumsum([0, *map(len, rows)]))
+        for rows in fields
     ]
-    return [terms, [first_sentence(concept) or concept.term for concept in concepts], whole]
+
+
+def _whole(concept: Concept) -> str:
+    said = [s for text in concept.definitions for s in sentences(text, concept.term)]
+    return " ".join([", ".join(concept.names) + " –", *said])
 
 
 def tuned_sum(channels: Sequence[Scores], task: Task) -> Scores:

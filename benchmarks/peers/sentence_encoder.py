@@ -1,4 +1,4 @@
-"""sentence-transformers with the backbone of `base`, as published and fully fine-tuned."""
+"""sentence-transformers with the backbone of each preset, as published and fully fine-tuned."""
 
 import random
 from pathlib import Path
@@ -10,40 +10,44 @@ from sentence_transformers.sentence_transformer.losses import MultipleNegativesR
 from tqdm import tqdm
 from transformers import get_linear_schedule_with_warmup
 
-from benchmarks.peers.fields import Scores, fields, first_sentence
+from benchmarks.peers.fields import Scores, field_scores, first_sentences
 from benchmarks.peers.searchers import BACKBONE
 from benchmarks.tasks import Task
+from experts.matching.sparse import pack_strings, unpack_strings
 
 EPOCHS, BATCH, LEARNING_RATE, TRAINING_TOKENS = 3, 64, 1e-4, 64
+BACKBONES = {"uk": BACKBONE, "en": "sentence-transformers/all-MiniLM-L6-v2"}
 
 
 def encoder_scores(task: Task, cache: Path, fine_tuned: bool) -> list[Scores]:
-    folder = cache / f"{task.name}-{'fine-tuned' if fine_tuned else 'published'}"
+    folder = cache / f"{task.trained_on}-{'fine-tuned' if fine_tuned else 'published'}"
     folder.mkdir(parents=True, exist_ok=True)
     if fine_tuned and not (folder / "model").exists():
         _fine_tune(task).save(str(folder / "model"), create_model_card=False)
-    model = SentenceTransformer(str(folder / "model") if fine_tuned else BACKBONE)
-    columns = [[query.description for query in task.queries], *fields(task.indexed.concepts)]
-
+    model = SentenceTransformer(str(folder / "model") if fine_tuned else BACKBONES[task.language])
     stored, vectors = folder / "vectors.npz", {}
     if stored.exists():
         with np.load(stored) as arrays:
-            vectors = dict(zip(arrays["texts"].tolist(), arrays["vectors"], strict=True))
-    if new := sorted({text for column in columns for text in column} - vectors.keys()):
-        encoded = model.encode(new, normalize_embeddings=True, show_progress_bar=True)
-        vectors.update(zip(new, encoded, strict=True))
-        np.savez_compressed(stored, texts=list(vectors), vectors=list(vectors.values()))
-    queries, *indexed = (np.stack([vectors[text] for text in column]) for column in columns)
-    return [queries @ field.T for field in indexed]
+            vectors = dict(zip(unpack_strings(arrays["texts"]), arrays["vectors"], strict=True))
+
+    def encode(texts: list[str]) -> Scores:
+        if new := sorted(set(texts) - vectors.keys()):
+            encoded = model.encode(new, normalize_embeddings=True, show_progress_bar=True)
+            vectors.update(zip(new, encoded, strict=True))
+            np.savez(stored, texts=pack_strings(vectors), vectors=list(vectors.values()))
+        return np.stack([vectors[text] for text in texts])
+
+    queries = encode([query.description for query in task.queries])
+    return field_scores(task, lambda texts: queries @ encode(texts).T)
 
 
 def _fine_tune(task: Task) -> SentenceTransformer:
     """First sentence -> term with in-batch negatives, in batches of like length to save padding."""
     torch.manual_seed(0)
     generator = random.Random(0)
-    model = SentenceTransformer(BACKBONE)
+    model = SentenceTransformer(BACKBONES[task.language])
     longest, model.max_seq_length = model.max_seq_length, TRAINING_TOKENS
-    pairs = [(first_sentence(c), c.term) for c in task.training.concepts if first_sentence(c)]
+    pairs = [(first, c.term) for c in task.training.concepts for first in first_sentences(c)[:1]]
     length = {text: len(model.tokenizer.tokenize(text)) for text, _ in pairs}
     batches = []
     for _ in range(EPOCHS):

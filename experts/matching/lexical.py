@@ -10,7 +10,7 @@ from experts.config import LexicalConfig
 from experts.expert import Matcher
 from experts.levels import LEVELS
 from experts.lexicon import Lexicon
-from experts.matching import sparse
+from experts.matching import quotation, sparse
 from experts.matching.fields import Fields
 from experts.matching.sparse import Arrays, Floats
 
@@ -23,23 +23,29 @@ class LexicalExpert:
     def __init__(self, config: LexicalConfig, lexicon: Lexicon) -> None:
         self.config = config
         self.lexicon = lexicon
+        self.fields = [channel for channel in config.scored if channel != quotation.CHANNEL]
 
     def index(self, fields: Fields, earlier: Arrays) -> Arrays:
         lemmas, counts = fields.counted
         pieces = LEVELS[self.config.level](lemmas, self.lexicon)
         numbers = sparse.vocabulary(pieces)
         spelling = sparse.counts(pieces, numbers)
-        found = {name: counts[name] @ spelling for name in {"text", *self.config.scored}}
+        found = {name: counts[name] @ spelling for name in {"text", *self.fields}}
         rarity = sparse.rarity(found["text"])
         arrays: Arrays = {"pieces": sparse.pack_strings(numbers), "rarity": rarity}
-        for name in self.config.scored:
+        for name in self.fields:
             arrays |= sparse.pack_postings(name, self._weigh(found[name], rarity))
+        if quotation.CHANNEL in self.config.scored:
+            arrays |= quotation.index_names(fields.texts["name"], self.lexicon)
         return arrays
 
     def matcher(self, arrays: Arrays, rows: dict[str, int]) -> Matcher:
         numbers, rarity = sparse.unpack_strings(arrays["pieces"]), arrays["rarity"]
-        postings = {c: sparse.unpack_postings(c, arrays, rows[c]) for c in self.config.scored}
+        postings = {c: sparse.unpack_postings(c, arrays, rows[c]) for c in self.fields}
         power = 1 if self.config.weighting == "bm25" else 2
+        quoted = None
+        if quotation.CHANNEL in self.config.scored:
+            quoted = quotation.matcher(arrays, rows["name"], self.lexicon)
 
         def match(queries: Sequence[str]) -> dict[str, Floats]:
             asked = [self._pieces(query) for query in queries]
@@ -49,7 +55,8 @@ class LexicalExpert:
             unknown = np.array([len(row) for row in asked]) - np.diff(found.indptr)
             total = sparse.with_values(weights, weights.data**power).sum(1) + unknown
             weights = sparse.scale_rows(weights, (total + 1e-9) ** (-1 / power))
-            return {name: (weights @ table).toarray() for name, table in postings.items()}
+            scores = {name: (weights @ table).toarray() for name, table in postings.items()}
+            return scores | ({quotation.CHANNEL: quoted(queries)} if quoted else {})
 
         return match
 

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from experts.config import PretrainedConfig
 from experts.expert import field_of
+from experts.matching import quotation
 from experts.matching.fields import FIELDS, best_rows
 from experts.text.normalisation import words
 from moe.glossary.names import NameTable
@@ -39,6 +40,7 @@ class Scorer:
         self.bare = torch.as_tensor(index.shared.get("bare", False)).expand(len(self.popularity))
         kinds = {None: torch.ones_like(self.bare), False: ~self.bare, True: self.bare}
         self._applies = torch.stack([kinds[slot.bare] for slot in self.slots])
+        self._flags = [i for i, slot in enumerate(self.slots) if slot.channel == quotation.CHANNEL]
         rows = {name: int(starts[-1]) for name, starts in self.starts.items()}
         self.matchers = {
             name: expert.matcher(index.experts[name], rows)
@@ -83,7 +85,9 @@ class Scorer:
                 for place, slot in enumerate(self.slots):
                     if slot.expert == name:
                         cells[rows, place] = best[slot.channel]
-        return standardise(raw).mul_(self._applies), raw.amax(2)
+        scores = standardise(raw)
+        scores[:, self._flags] = raw[:, self._flags]  # a yes means the same in any glossary
+        return scores.mul_(self._applies), raw.amax(2)
 
     @torch.inference_mode()
     def score(

@@ -1,10 +1,13 @@
 import numpy as np
 
+from benchmarks.hill import without
 from benchmarks.peers.fields import tuned_sum
 from benchmarks.peers.lexical import bm25
 from benchmarks.tasks import bucket, unseen
 from experts.text.normalisation import words
+from moe import Labelled
 from moe.evaluation.metrics import ranks
+from moe.glossary.concept import Concept, Glossary, Sense
 
 
 def test_held_out_concepts_give_training_nothing(sample):
@@ -33,3 +36,14 @@ def test_peers_are_tuned_on_the_tuning_rows_alone(sample):
     found = ranks(tuned_sum([good, leak], task), answers)
     assert np.median(found[task.tuning]) == 1
     assert np.median(found[~task.tuning]) > 10
+
+
+def test_an_unseen_word_takes_its_glosses_from_its_synonyms_too():
+    shared, other, own = Sense("a large stone"), Sense("a round sweet"), Sense("to sway")
+    concepts = [
+        Concept(["Boulder"], [shared, other], ["rock"]),
+        Concept(["rock"], [shared, own], ["Boulder"]),
+        Concept(["gobstopper"], [other]),
+    ]
+    kept = without(Glossary(concepts), [Labelled("boulder", "a large stone")])
+    assert kept.concepts == [Concept(["rock"], [own])]

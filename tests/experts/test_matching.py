@@ -7,14 +7,15 @@ from hypothesis import strategies as st
 
 from experts.config import LexicalConfig
 from experts.matching.alignment import Alignment
-from experts.matching.fields import Field, best_rows
+from experts.matching.fields import Fields, best_rows
 from experts.matching.lexical import LexicalExpert
 
 
 def open_index(expert, texts):
-    field = Field.of([[text] for text in texts])
-    fields = dict.fromkeys(["name", "lead", "text"], field)
-    return expert.matcher(expert.index(fields), dict.fromkeys(fields, len(texts)))
+    rows = dict.fromkeys(["name", "lead", "text"], [[text] for text in texts])
+    earlier = [] if isinstance(expert, Alignment) else [{}]
+    arrays = expert.index(Fields(rows, expert.lexicon), *earlier)
+    return expert.matcher(arrays, dict.fromkeys(rows, len(texts)))
 
 
 def test_bm25_agrees_with_an_independent_implementation(sample, lexicon):
@@ -50,6 +51,16 @@ def test_alignment_credits_a_synonym_once(lexicon):
     assert aligned[1, 0] > 0
     assert not aligned[:, 2:].any()
     assert covered[1] == pytest.approx([0.5, 1, 0, 0], abs=1e-3)
+
+
+def test_a_name_is_quoted_only_whole_and_within_a_longer_query(lexicon):
+    config = LexicalConfig(level="word", channels={"quoted_name": -1})
+    match = open_index(LexicalExpert(config, lexicon), ["тиск атмосферний", "тиск газу", "+"])
+    long, short = match(
+        ["прилад, яким на станції вимірюють атмосферного тиску", "що таке атмосферний тиск"]
+    )["quoted_name"]
+    assert long.tolist() == [1, 0, 0]
+    assert not short.any()
 
 
 @given(st.lists(st.integers(1, 5), min_size=1, max_size=8))

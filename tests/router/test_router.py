@@ -15,7 +15,7 @@ def new_router(**settings):
     return Router(RouterConfig(**settings), 20, [[0.5, 0.5]] * EXPERTS)
 
 
-def specialists(useful):
+def specialists(useful, kind="typed"):
     """Query i starts with a token that names `useful[i]`, the only expert to know its answer."""
     generator = torch.Generator().manual_seed(0)
     tokens = torch.randint(5, 20, (QUERIES, 6), generator=generator)
@@ -23,7 +23,8 @@ def specialists(useful):
     channels = torch.randn(QUERIES, EXPERTS, 2, 30, generator=generator)
     channels[torch.arange(QUERIES), useful, :, 0] += 3
     likeness = (torch.rand(QUERIES, generator=generator) < 0.2).float()
-    return Shortlists(tokens, likeness, channels.flatten(1, 2), torch.zeros(QUERIES, 30))
+    popularity = torch.zeros(QUERIES, 30)
+    return Shortlists(tokens, likeness, channels.flatten(1, 2), popularity, [kind] * QUERIES)
 
 
 def fitted(lists, **settings):
@@ -95,3 +96,9 @@ def test_padding_does_not_change_a_gate():
 
 def test_a_channel_with_nothing_to_say_stays_silent():
     assert not standardise(torch.ones(2, 3, 5)).any()
+
+
+def test_labelled_queries_move_the_weights_and_made_up_ones_hardly():
+    useful = torch.zeros(QUERIES, dtype=torch.long)
+    made, labelled = (fitted(specialists(useful, kind)).drift() for kind in ("made", "labelled"))
+    assert labelled > 20 * made

@@ -1,7 +1,4 @@
 import hashlib
-import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
@@ -51,20 +48,12 @@ def test_a_short_run_finds_independently_worded_descriptions(glossary, data, tmp
 
 
 @pytest.fixture
-def served(tmp_path, monkeypatch):
-    """A folder that stands in for the dictionary's repository, on loopback."""
-    folder = tmp_path / "served"
-    folder.mkdir()
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder))
-    threading.Thread(target=partial(server.serve_forever, 0.01), daemon=True).start()
+def served(server, monkeypatch):
+    folder, address = server
     monkeypatch.delenv("MOE_DATA", raising=False)
-    monkeypatch.setenv("MOE_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(physics, "SOURCE", f"http://127.0.0.1:{server.server_port}/")
+    monkeypatch.setattr(physics, "SOURCE", address)
     monkeypatch.setitem(physics.SHA256, physics.COMBINED, hashlib.sha256(b"right").hexdigest())
-    yield folder / physics.COMBINED
-    server.shutdown()
-    server.server_close()
+    return folder / physics.COMBINED
 
 
 def test_the_dictionary_is_downloaded_once(served):

@@ -6,8 +6,9 @@ import torch
 from experts.config import Schedule
 from moe import MoeError, ReverseDictionary
 from moe.mixture.documents import Document
+from moe.training.cloze import cloze_pairs
 from moe.training.holdout import hold_out
-from moe.training.pairs import Pair, batches, count_steps
+from moe.training.pairs import Pair, batches, count_steps, training_pairs
 from router.config import RouterConfig
 
 GLOSSARIES = {
@@ -98,7 +99,7 @@ def test_a_backbone_that_cannot_be_had_leaves_nothing(tmp_path):
 def test_the_routers_queries_hold_text_that_experts_never_see(sample, lexicon):
     documents = [Document.of(concept) for concept in sample.concepts]
     holdout = hold_out(documents, lexicon, RouterConfig(), seed=0)
-    described = [query for query in holdout.queries if not query.typed]
+    described = [query for query in holdout.queries if query.kind == "made"]
     assert len(described) >= 25
     for query in described:
         whole, left = documents[query.concept], holdout.documents[query.concept]
@@ -114,3 +115,35 @@ def test_hard_negatives_share_batches_and_each_pair_comes_once_an_epoch():
     assert len(made) == count_steps(len(pairs), schedule)
     assert sorted(pair for batch in made for pair in batch) == sorted(pairs * 2)
     assert all(len({pair.concept % 2 for pair in batch}) == 1 for batch in made)
+
+
+def test_an_edited_glossary_holds_out_the_same_text(sample, lexicon):
+    documents = [Document.of(concept) for concept in sample.concepts]
+
+    def held(own):
+        queries = hold_out(own, lexicon, RouterConfig(), seed=0).queries
+        return {own[query.concept].names[0] for query in queries if query.kind == "made"}
+
+    assert len(held(documents) - held(documents[:0:-1])) <= 1
+
+
+def test_a_cloze_query_lacks_its_phrase_and_comes_once(sample, lexicon):
+    documents = [Document.of(concept) for concept in sample.concepts]
+    cloze = cloze_pairs(documents, lexicon, 40, seed=0)
+    for pair in cloze:
+        assert pair.target in " ".join(lexicon.lemmas(documents[pair.concept].text))
+    given_away = [p for p in cloze if p.target in " ".join(lexicon.lemmas(p.query))]
+    assert len(given_away) < 10  # a sentence may repeat a word
+    pairs = [Pair("query", "term", i) for i in range(4)]
+    made = batches(pairs, Schedule(epochs=2, batch_size=8), 0, None, cloze)
+    assert sorted(pair for batch in made for pair in batch) == sorted(pairs * 2 + cloze)
+
+
+def test_a_cap_on_pairs_keeps_descriptions_and_then_short_terms():
+    documents = [
+        Document(["a long term"], [["first"]], descriptions=("mine",)),
+        Document(["two words"], [["second"]]),
+        Document(["one"], [["third"]]),
+    ]
+    pairs = training_pairs(documents, [[]] * 3, Schedule(most_pairs=2))
+    assert [pair.query for pair in pairs] == ["mine", "third"]

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from experts.lexicon import Lexicon
+from experts.text.lemmas import Lemmatiser
+from moe.glossary.concept import Concept, Glossary, Sense
+from moe.mixture.documents import Document
+from moe.mixture.indexing import build_index
+from moe.mixture.mentions import Mentions
+
+
+def mentions(entries):
+    documents = [Document([term], [[text]] if text else []) for term, text in entries.items()]
+    found = Mentions.of(documents, Lexicon(Lemmatiser("en", {}), {}, {}))
+    counts = np.expm1(found.popularity).round().tolist()
+    return dict(zip(entries, zip(counts, found.contexts, strict=True), strict=True))
+
+
+def test_a_mention_lends_its_words_to_the_longest_name():
+    found = mentions({"field": "", "field magnetic": "", "compass": "it follows magnetic fields"})
+    assert found["field magnetic"] == (1, "it follows compass")
+    assert found["field"] == (1, "")
+
+
+def test_a_concept_does_not_mention_itself_or_its_other_inflections():
+    found = mentions({"melt": "to melt", "melting": "", "thaw": "ice melts"})
+    assert found["melt"] == (1, "ice thaw")
+    assert found["melting"] == (0, "")
+
+
+def test_what_other_entries_say_finds_a_term(dictionary):
+    entries = {"квазар": "далекий об'єкт", "пульсар": "далекий об'єкт"}
+    for term in list(entries):
+        cited = entries | {"маяк": f"{term} блимає щосекунди"}
+        model = dictionary.index(Glossary([Concept([t], [Sense(d)]) for t, d in cited.items()]))
+        model._search.scorer.popularity.zero_()
+        found = [result.term for result in model.find("що блимає щосекунди").results]
+        assert next(t for t in found if t != "маяк") == term
+
+
+def test_an_earlier_index_spares_encoding_and_changes_nothing(dictionary, sample, monkeypatch):
+    documents = [Document.of(concept) for concept in sample.concepts[::-1]]
+    documents.append(Document(["борщ"], []))
+    fresh = build_index(dictionary.mixture, documents)
+    encoder, encoded = dictionary.mixture.experts["word"].encoder, []
+    embed = encoder.embed
+    monkeypatch.setattr(encoder, "embed", lambda texts: encoded.extend(texts) or embed(texts))
+    reused = build_index(dictionary.mixture, documents, dictionary._index)
+    assert "борщ" in encoded and documents[0].leads[0] not in encoded
+    for field in ("name", "lead", "text", "context"):
+        assert reused.experts["word"][field] == pytest.approx(
+            fresh.experts["word"][field], abs=2e-3
+        )
+
+
+def test_each_index_derives_its_own_threshold(dictionary, sample):
+    before = dictionary.mixture.thresholds
+    assert dictionary.index(sample).mixture.thresholds.native == pytest.approx(
+        before.native, abs=1e-3
+    )
+    assert dictionary.index(Glossary(sample.concepts[:100])).mixture.thresholds != before
+    assert dictionary.mixture.thresholds == before
+
+
+def test_a_bare_term_competes_with_defined_ones(dictionary, sample):
+    concepts = [Concept(c.names) if c.term == "барометр" else c for c in sample.concepts]
+    answer = dictionary.index(Glossary(concepts)).find("прилад для вимірювання атмосферного тиску")
+    assert "барометр" in [result.term for result in answer.results]
