@@ -3,15 +3,32 @@ extends: fast
 experts:
   word:
     body: {layers: 1}
-    channels: &small {name: 0.23, lead: 0.07, text: -0.05, covered_lead: 0.02}
+    channels: &small
+      name: 0.2
+      lead: 0.1
+      text: -0.07
+      context: 0.11
+      aligned_text: 0.06
+      aligned_context: 0.13
+      covered_name: -0.05
+      covered_lead: 0.02
+    bare: &bare {name: 0.25}
+    training: &cloze {cloze: 0.4}
   morpheme:
     body: {layers: 1}
     channels: *small
+    bare: *bare
+    training: *cloze
   character:
     channels: *small
+    bare: *bare
+    training: *cloze
   bm25:
-    channels: {text: 0.05}
+    channels: {name: -0.14, text: 0.01}
   pretrained:
     kind: pretrained
     backbone: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
-    channels: {name: 0.5, lead: 1.15}
+    word_dropout: 0.1
+    channels: {name: 0.46, lead: 0.93}
+    bare: {name: 1.5}
+    training: {cloze: 0.33}

@@ -12,7 +12,7 @@ from experts.matching.lexical import LexicalExpert
 
 
 def open_index(expert, texts):
-    rows = dict.fromkeys(["name", "lead", "text"], [[text] for text in texts])
+    rows = {field: [[text] for text in texts] for field in ("name", "lead", "text")}
     earlier = [] if isinstance(expert, Alignment) else [{}]
     arrays = expert.index(Fields(rows, expert.lexicon), *earlier)
     return expert.matcher(arrays, dict.fromkeys(rows, len(texts)))

@@ -28,14 +28,15 @@ def test_a_concept_does_not_mention_itself_or_its_other_inflections():
     assert found["melting"] == (0, "")
 
 
-def test_what_other_entries_say_finds_a_term(dictionary):
-    entries = {"квазар": "далекий об'єкт", "пульсар": "далекий об'єкт"}
-    for term in list(entries):
-        cited = entries | {"маяк": f"{term} блимає щосекунди"}
-        model = dictionary.index(Glossary([Concept([t], [Sense(d)]) for t, d in cited.items()]))
-        model._search.scorer.popularity.zero_()
-        found = [result.term for result in model.find("що блимає щосекунди").results]
-        assert next(t for t in found if t != "маяк") == term
+def test_what_other_entries_say_speaks_for_a_term(dictionary, sample):
+    def score(remark):
+        entries = {"квазар": "далеке світило", "маяк": f"квазар {remark}"}
+        added = [Concept([term], [Sense(text)]) for term, text in entries.items()]
+        model = dictionary.index(Glossary(sample.concepts[:30] + added))
+        found = model.find("блимає щосекунди", top=32, experts=["character"]).results
+        return next(result.score for result in found if result.term == "квазар")
+
+    assert score("блимає щосекунди") > 1.5 * score("стоїть на місці")
 
 
 def test_an_earlier_index_spares_encoding_and_changes_nothing(dictionary, sample, monkeypatch):

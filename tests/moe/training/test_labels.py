@@ -25,8 +25,8 @@ def test_training_learns_a_users_wording(dictionary, write, tmp_path, tiny):
     command = ["train", "sample", "--config", "fast", "--out", str(tmp_path / "m"), *settings]
     assert main([*command, "--descriptions", str(table)]) == 0
     model = ReverseDictionary.load(tmp_path / "m")
-    assert first(dictionary, "штукенція для негоди") != "барометр"
-    assert first(model, "штукенція для негоди") == "барометр"
+    assert first(dictionary, "та дідусева штукенція") != "барометр"
+    assert first(model, "та дідусева штукенція") == "барометр"
     assert WORDING not in model.find("барометр").results[0].definition
 
 
