@@ -13,6 +13,7 @@ from moe.glossary.loading import read_glossary
 from moe.glossary.names import spelled
 
 _DEVELOPMENT_WORDS = 500
+_SPARED_ROWS = 120  # of the written descriptions, so that more rows do not move the split
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,11 @@ def hill() -> Hill:
     candidates = (folder / "candidates.txt").read_text("utf-8").split()
     tested = {query.term for query in descriptions + unseen + seen}
     free = set(candidates) - tested
-    written = [q for q in read_labelled(DATA / "english-development.tsv") if q.term in free]
+    rows = read_labelled(DATA / "english-development.tsv")
 
     wordnet = read_glossary("wordnet")
     # Hiding a word hides its synonyms' glosses too, so these words share none with a query's.
-    spared = {query.term for query in descriptions + written}
+    spared = {q.term for q in descriptions} | ({q.term for q in rows[:_SPARED_ROWS]} & free)
     pool = [c for c in wordnet.concepts if c.term in free and not spared & {c.term, *c.related}]
     generator = random.Random(0)
     development = [
@@ -53,6 +54,7 @@ def hill() -> Hill:
     training = without(wordnet, unseen + development)
     known = {spelled(concept.term): concept for concept in training.concepts}
     listed = [known.get(spelled(word)) or Concept([word]) for word in candidates]
+    written = [query for query in rows if query.term in free and query.term in known]
     return Hill(training, Glossary(listed), descriptions, unseen, written, development)
 
 
