@@ -12,23 +12,18 @@ experts:
       aligned_context: 0.13
       covered_name: -0.05
       covered_lead: 0.02
-    bare: &bare {name: 0.25}
-    training: &cloze {cloze: 0.4}
+    bare: {name: 0.15}
   morpheme:
     body: {layers: 1}
     channels: *small
-    bare: *bare
-    training: *cloze
+    bare: {name: 0.25}
   character:
     channels: *small
-    bare: *bare
-    training: *cloze
+    bare: {name: 0.35}
   bm25:
     channels: {name: -0.14, text: 0.01}
   pretrained:
     kind: pretrained
     backbone: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
-    word_dropout: 0.1
     channels: {name: 0.46, lead: 0.93}
-    bare: {name: 1.5}
-    training: {cloze: 0.33}
+    bare: {name: 1.45}

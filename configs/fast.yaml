@@ -1,6 +1,7 @@
 # Small experts only: nothing to download, and a minute or so on a laptop.
 #
 # `channels` are the router's starting weights, tuned on the odd rows of the Descriptions test.
+# `bare` ones, for terms with no definition, are tuned on the tuning rows of the Unseen terms test.
 # The negative ones are meant: a description seldom holds the words of its own term, and
 # subtracting `text` from `lead` takes out the topic that an entry shares with its neighbours.
 experts:
@@ -16,7 +17,7 @@ experts:
       aligned_context: 0.12
       covered_name: -0.07
       covered_lead: 0.03
-    bare: &bare {name: 0.5, covered_name: 0.0}
+    bare: &bare {name: 0.5}
   morpheme:
     kind: small
     level: morpheme
@@ -31,7 +32,7 @@ experts:
     kind: lexical
     level: character
     channels: {name: -0.25, text: 0.1}
-    bare: {name: 0.0, quoted_name: -2.0}
+    bare: {quoted_name: -2.5}
   # For terms that are half remembered. The gate turns it up when a query resembles a name.
   spelling:
     kind: lexical

@@ -31,7 +31,6 @@ class Schedule(_Strict):
     temperature: PositiveFloat = 0.15
     sentences: PositiveInt = 8  # of each definition, from its start
     most_pairs: PositiveInt | None = None  # past it, those with the shortest terms are kept
-    cloze: float = Field(0, ge=0)  # new cloze pairs in each epoch, for each of the other pairs
     synonyms: bool = True
     related: bool = True
     hard_negatives: bool = True
@@ -101,7 +100,6 @@ class PretrainedConfig(_Expert):
     lora_alpha: PositiveInt = 32
     max_tokens: PositiveInt = 96
     training_tokens: PositiveInt = 40
-    word_dropout: Share = 0.0
     channels: dict[PooledChannel, float] = Field({"name": 0.5, "lead": 0.5}, min_length=1)
     bare: dict[PooledChannel, float] | None = None
     training: PretrainedSchedule = PretrainedSchedule()

@@ -1,7 +1,6 @@
 """A pretrained language model as an encoder: its own tokenizer, LoRA, mean pooling."""
 
 from collections.abc import Sequence
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,6 @@ from experts.text.normalisation import normalise
 
 _TOKENS_AT_ONCE = {"cpu": 512}  # small groups waste less on padding; a GPU wants large ones
 _TOKENS_ON_ACCELERATOR = 32_768
-_SHORTEST_WITH_DROPOUT = 7  # words; a name keeps all of its own
 _PICKLES = (".bin", ".pt", ".pth", ".pkl", ".ckpt")
 
 
@@ -83,10 +81,7 @@ class PretrainedEncoder(Encoder):
 
     def forward(self, texts: Sequence[str]) -> Tensor:
         limit = self.config.training_tokens if self.training else self.config.max_tokens
-        texts = [*map(normalise, texts)]
-        if self.training and self.config.word_dropout:
-            texts = [_thinned(text, self.config.word_dropout) for text in texts]
-        encoded = self.tokenizer(texts, truncation=True, max_length=limit)
+        encoded = self.tokenizer([*map(normalise, texts)], truncation=True, max_length=limit)
         rows, device = encoded["input_ids"], self.model.device
         padding = self.tokenizer.pad_token_id or 0
 
@@ -101,13 +96,6 @@ class PretrainedEncoder(Encoder):
 
         budget = _TOKENS_AT_ONCE.get(device.type, _TOKENS_ON_ACCELERATOR)
         return nn.functional.normalize(in_like_lengths([*map(len, rows)], budget, run), dim=1)
-
-
-def _thinned(text: str, share: float) -> str:
-    said = text.split()
-    if len(said) < _SHORTEST_WITH_DROPOUT:
-        return text
-    return " ".join(compress(said, (torch.rand(len(said)) >= share).tolist()))
 
 
 def _with_adapter(backbone: Any, folder: Path) -> Any:

@@ -47,28 +47,22 @@ def count_steps(pairs: int, schedule: Schedule) -> int:
 
 
 def batches(
-    pairs: Sequence[Pair],
-    schedule: Schedule,
-    seed: int,
-    meanings: Tensor | None = None,
-    once: Sequence[Pair] = (),
+    pairs: Sequence[Pair], schedule: Schedule, seed: int, meanings: Tensor | None = None
 ) -> Iterator[list[Pair]]:
     """Every batch of a run. They depend on the seed alone, not on the number of processes.
 
-    Each epoch has all `pairs`, and an equal share of those that are used only `once`. With a
-    vector for each concept in `meanings`, a batch is made of neighbourhoods, whose members are
-    hard negatives for one another.
+    With a vector for each concept in `meanings`, a batch is made of neighbourhoods, whose
+    members are hard negatives for one another.
     """
     generator = np.random.default_rng(seed)
-    for epoch in range(schedule.epochs if len(pairs) > 1 else 0):
-        own = [*pairs, *once[epoch :: schedule.epochs]]
-        order = generator.permutation(len(own))
+    for _ in range(schedule.epochs if len(pairs) > 1 else 0):
+        order = generator.permutation(len(pairs))
         if meanings is not None:
-            vectors = meanings[[pair.concept for pair in own]].numpy()
+            vectors = meanings[[pair.concept for pair in pairs]].numpy()
             groups = _neighbourhoods(order, vectors, generator)
             order = np.concatenate([groups[i] for i in generator.permutation(len(groups))])
-        for rows in np.array_split(order, -(-len(own) // schedule.batch_size)):
-            yield [own[row] for row in rows]
+        for rows in np.array_split(order, -(-len(pairs) // schedule.batch_size)):
+            yield [pairs[row] for row in rows]
 
 
 def _neighbourhoods(

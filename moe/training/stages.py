@@ -22,7 +22,6 @@ from moe.mixture.gate_tokens import learn_gate_tokens
 from moe.mixture.indexing import Index, build_index
 from moe.mixture.mixture import Mixture, new_router
 from moe.mixture.scoring import Scorer
-from moe.training.cloze import cloze_pairs
 from moe.training.expert_loop import train_expert
 from moe.training.holdout import Holdout, hold_out
 from moe.training.pairs import batches, count_steps, training_pairs
@@ -95,8 +94,6 @@ def _train_experts(
         if isinstance(own, LexicalConfig) or not isinstance(expert, DenseExpert):
             continue
         pairs, meanings = training_pairs(documents, related, own.training), None
-        count = own.training.epochs * round(own.training.cloze * len(pairs))
-        cloze = cloze_pairs(documents, mixture.lexicon, count, config.seed)
         if guide is None and isinstance(expert.encoder, SmallEncoder):
             guide = expert.encoder.eval()
         if guide and own.training.hard_negatives:
@@ -106,8 +103,8 @@ def _train_experts(
         train_expert(
             name,
             expert.encoder,
-            batches(pairs, own.training, config.seed, meanings, cloze),
-            count_steps(len(pairs) + len(cloze) // max(1, own.training.epochs), own.training),
+            batches(pairs, own.training, config.seed, meanings),
+            count_steps(len(pairs), own.training),
             own.training.temperature,
             config=config,
             accelerator=accelerator,

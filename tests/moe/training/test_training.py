@@ -6,7 +6,6 @@ import torch
 from experts.config import Schedule
 from moe import MoeError, ReverseDictionary
 from moe.mixture.documents import Document
-from moe.training.cloze import cloze_pairs
 from moe.training.holdout import hold_out
 from moe.training.pairs import Pair, batches, count_steps, training_pairs
 from router.config import RouterConfig
@@ -125,18 +124,6 @@ def test_an_edited_glossary_holds_out_the_same_text(sample, lexicon):
         return {own[query.concept].names[0] for query in queries if query.kind == "made"}
 
     assert len(held(documents) - held(documents[:0:-1])) <= 1
-
-
-def test_a_cloze_query_lacks_its_phrase_and_comes_once(sample, lexicon):
-    documents = [Document.of(concept) for concept in sample.concepts]
-    cloze = cloze_pairs(documents, lexicon, 40, seed=0)
-    for pair in cloze:
-        assert pair.target in " ".join(lexicon.lemmas(documents[pair.concept].text))
-    given_away = [p for p in cloze if p.target in " ".join(lexicon.lemmas(p.query))]
-    assert len(given_away) < 10  # a sentence may repeat a word
-    pairs = [Pair("query", "term", i) for i in range(4)]
-    made = batches(pairs, Schedule(epochs=2, batch_size=8), 0, None, cloze)
-    assert sorted(pair for batch in made for pair in batch) == sorted(pairs * 2 + cloze)
 
 
 def test_a_cap_on_pairs_keeps_descriptions_and_then_short_terms():
