@@ -6,6 +6,7 @@ import pytest
 
 from moe import MoeError, ReverseDictionary
 from moe.storage import folder as storage
+from moe.storage.manifest import FORMAT
 
 
 @pytest.fixture
@@ -21,9 +22,10 @@ def test_a_folder_holds_only_json_safetensors_and_a_card(model_folder):
     assert [path.name for path in model_folder.parent.iterdir()] == [model_folder.name]
 
 
-def test_a_folder_saved_in_format_1_gives_the_answer_that_it_gave_then(tmp_path):
-    """Never regenerate this archive: it stands for what users have saved."""
-    shutil.unpack_archive(Path(__file__).with_name("format-1.zip"), tmp_path)
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_a_folder_of_any_format_gives_the_answer_that_it_gave_then(tmp_path, number):
+    """Never regenerate these archives: they stand for what users have saved."""
+    shutil.unpack_archive(Path(__file__).with_name(f"format-{number}.zip"), tmp_path)
     saved = json.loads((tmp_path / "answer.json").read_text("utf-8"))
     answer = ReverseDictionary.load(tmp_path / "model").find(saved["query"], top=3)
     assert [r.term for r in answer.results] == [r["term"] for r in saved["results"]]
