@@ -4,14 +4,14 @@ experts:
   word:
     body: {layers: 1}
     channels: &small
-      name: 0.2
-      lead: 0.1
-      text: -0.07
-      context: 0.11
-      aligned_text: 0.06
-      aligned_context: 0.13
-      covered_name: -0.05
-      covered_lead: 0.02
+      name: 0.26
+      lead: 0.135
+      text: -0.13
+      context: 0.13
+      aligned_text: 0.07
+      aligned_context: 0.12
+      covered_name: -0.065
+      covered_lead: 0.01
     bare: {name: 0.15}
   morpheme:
     body: {layers: 1}
@@ -21,9 +21,9 @@ experts:
     channels: *small
     bare: {name: 0.35}
   bm25:
-    channels: {name: -0.14, text: 0.01}
+    channels: {name: -0.34, text: 0.03}
   pretrained:
     kind: pretrained
     backbone: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
-    channels: {name: 0.46, lead: 0.93}
+    channels: {name: 0.56, lead: 1.08}
     bare: {name: 1.45}

@@ -17,17 +17,17 @@ experts:
       aligned_context: 0.12
       covered_name: -0.07
       covered_lead: 0.03
-    bare: &bare {name: 0.5}
+    bare: {name: 0.2}
   morpheme:
     kind: small
     level: morpheme
     channels: *small
-    bare: *bare
+    bare: {name: 0.25}
   character:
     kind: small
     level: character
     channels: *small
-    bare: *bare
+    bare: {name: 0.55}
   bm25:
     kind: lexical
     level: character

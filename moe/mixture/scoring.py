@@ -18,7 +18,7 @@ from moe.mixture.mixture import Mixture, slots
 from router.router import standardise
 
 _CELLS_AT_ONCE = 8_000_000  # queries x channels x concepts
-_ALONE = 1.5  # the weight of the pretrained experts when they answer without the others
+_ALONE = 2.2  # the weight of the pretrained experts when they answer without the others
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,16 @@ from moe.mixture.mixture import Mixture, Thresholds
 from moe.mixture.scoring import Scorer
 from moe.training.holdout import Holdout, hold_out
 
-_REFUSED_SHARE = 0.07
+_REFUSED_SHARE = 0.05
 _FEWEST = 20  # descriptions
+_OF_A_TERM_LIST = 0.24  # with no definition there is nothing to hold out
 
 
 def derive_thresholds(scorer: Scorer, holdout: Holdout) -> Thresholds:
     """What all but a few of the held-out descriptions reach. `scorer` has not indexed them."""
     texts = [query.text for query in holdout.queries if query.kind != "typed"]
     if len(texts) < _FEWEST:
-        return Thresholds()
+        return Thresholds(_OF_A_TERM_LIST, _OF_A_TERM_LIST) if scorer.bare.all() else Thresholds()
 
     def least(foreign: bool) -> float:
         parts = (texts[rows] for rows in scorer.batches(len(texts)))
