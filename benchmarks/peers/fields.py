@@ -20,13 +20,16 @@ def first_sentences(concept: Concept) -> list[str]:
     return [first for text in concept.definitions for first in sentences(text, concept.term)[:1]]
 
 
-def field_scores(task: Task, score: Callable[[list[str]], Scores]) -> list[Scores]:
+def field_scores(
+    task: Task, score: Callable[[list[str]], Scores], whole: bool = True
+) -> list[Scores]:
     """Score each concept's headword, best first sentence, and names with its whole text."""
     concepts = task.indexed.concepts
     fields = [[[concept.term] for concept in concepts]]
     if any(concept.definitions for concept in concepts):
         fields.append([first_sentences(concept) or [concept.term] for concept in concepts])
-        fields.append([[_whole(concept)] for concept in concepts])
+        if whole:
+            fields.append([[_whole(concept)] for concept in concepts])
     return [
         best_rows(score([text for own in rows for text in own]), np.cumsum([0, *map(len, rows)]))
         for rows in fields

@@ -38,7 +38,8 @@ def encoder_scores(task: Task, cache: Path, fine_tuned: bool) -> list[Scores]:
         return np.stack([vectors[text] for text in texts])
 
     queries = encode([query.description for query in task.queries])
-    return field_scores(task, lambda texts: queries @ encode(texts).T)
+    # A WordNet word's whole text is only its glosses in a row, which are scored one by one.
+    return field_scores(task, lambda texts: queries @ encode(texts).T, task.language != "en")
 
 
 def _fine_tune(task: Task) -> SentenceTransformer:

@@ -5,6 +5,7 @@ Experts memorise their training pairs, so a router fitted on those would overrat
 
 import hashlib
 import random
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -26,6 +27,7 @@ class Query:
     concept: int
     # Held-out text of the glossary, a garbled name, or a user's own description.
     kind: Literal["made", "typed", "labelled"] = "made"
+    echoed: bool = False  # a synonym has the same definition, so the text is still indexed
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ def hold_out(
     count = min(config.most_held_out, max(fewest, round(config.held_out * len(splits))))
     # Half a first sentence is a worse query and a greater loss than a whole later one.
     order = sorted(splits, key=lambda i: (not splits[i][2], _lot(documents[i].names[0], seed)))
+    uses = Counter(tuple(sense) for document in documents for sense in document.senses)
     for i in order[:count]:
         document, (kept, taken, _) = documents[i], splits[i]
         remaining[i] = replace(document, senses=[kept, *document.senses[1:]])
@@ -62,7 +65,7 @@ def hold_out(
         said = _run(old, generator.randint(*_OLD_WORDS), generator)
         said += _run(new, _NEW_WORDS[1], generator)
         if said:
-            queries.append(Query(" ".join(said), i))
+            queries.append(Query(" ".join(said), i, echoed=uses[tuple(document.senses[0])] > 1))
     for i in generator.sample(range(len(documents)), count // 2):
         queries.append(Query(_garble(generator.choice(documents[i].names), generator), i, "typed"))
 

@@ -20,7 +20,7 @@ _OF_A_TERM_LIST = 0.24  # with no definition there is nothing to hold out
 
 def derive_thresholds(scorer: Scorer, holdout: Holdout) -> Thresholds:
     """What all but a few of the held-out descriptions reach. `scorer` has not indexed them."""
-    texts = [query.text for query in holdout.queries if query.kind != "typed"]
+    texts = [q.text for q in holdout.queries if q.kind != "typed" and not q.echoed]
     if len(texts) < _FEWEST:
         return Thresholds(_OF_A_TERM_LIST, _OF_A_TERM_LIST) if scorer.bare.all() else Thresholds()
 

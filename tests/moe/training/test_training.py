@@ -126,6 +126,15 @@ def test_an_edited_glossary_holds_out_the_same_text(sample, lexicon):
     assert len(held(documents) - held(documents[:0:-1])) <= 1
 
 
+def test_a_query_is_marked_when_a_synonym_keeps_its_text_in_the_index(sample, lexicon):
+    documents = [Document.of(concept) for concept in sample.concepts]
+    twins = [Document([f"двійник {d.names[0]}"], d.senses) for d in documents[:100]]
+    queries = hold_out(documents + twins, lexicon, RouterConfig(), seed=0).queries
+    made = [query for query in queries if query.kind == "made"]
+    assert {query.echoed for query in made} == {True, False}
+    assert all(query.echoed == (not 100 <= query.concept < len(documents)) for query in made)
+
+
 def test_a_cap_on_pairs_keeps_descriptions_and_then_short_terms():
     documents = [
         Document(["a long term"], [["first"]], descriptions=("mine",)),
