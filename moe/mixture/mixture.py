@@ -16,6 +16,7 @@ class Thresholds:
 
     native: float = 0.2
     foreign: float = 0.2  # for a query in another language, which fewer experts read
+    overlap: float = 0.0  # in spelling with some definition, for a native query
 
 
 @dataclass

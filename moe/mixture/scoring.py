@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from experts.config import PretrainedConfig
+from experts.config import LexicalConfig, PretrainedConfig
 from experts.expert import field_of
 from experts.matching import quotation
 from experts.matching.fields import FIELDS, best_rows
@@ -27,6 +27,7 @@ class Scores:
     parts: Tensor  # [queries, experts, concepts]
     gates: Tensor  # [queries, experts]
     evidence: Tensor  # [queries]: how near the nearest concepts are, on an absolute scale
+    overlap: Tensor  # [queries]: the same by the lexical matchers alone; NaN if none of them ran
 
 
 class Scorer:
@@ -49,14 +50,16 @@ class Scorer:
         self._pretrained = torch.tensor(
             [isinstance(own, PretrainedConfig) for own in mixture.config.experts.values()]
         )
-        # Matches of definitions tell a foreign query best; the others count only in their absence.
-        self._telling = torch.tensor(
+        of_definitions = torch.tensor(
             [
-                1.0
-                if s.weight > 0 and field_of(s.channel) != "name" and "covered" not in s.channel
-                else 1e-6
+                s.weight > 0 and field_of(s.channel) != "name" and "covered" not in s.channel
                 for s in self.slots
             ]
+        )
+        # Matches of definitions tell a stray query best; the others count only in their absence.
+        self._telling = torch.where(of_definitions, 1.0, 1e-6)
+        self._lexical = of_definitions & torch.tensor(
+            [isinstance(mixture.config.experts[s.expert], LexicalConfig) for s in self.slots]
         )
 
     def batches(self, count: int) -> Iterator[slice]:
@@ -112,8 +115,11 @@ class Scorer:
         logits, parts = router(channels, gates, self.popularity * (only is None))
 
         # Standardising hides whether anything is near at all, so evidence uses the raw scores.
-        counted = (gates > 0).float() @ router.fusion.members * self._telling
-        evidence = (peaks * counted).sum(1) / counted.sum(1).clamp(1e-9)
+        ran = (gates > 0).float() @ router.fusion.members
         # A few words come near something by chance more easily than many do.
         lengths = torch.tensor([len(words(query)) for query in queries])
-        return Scores(logits, parts, gates, evidence * lengths / (lengths + 1))
+        evidence, overlap = (
+            (peaks * counted).sum(1) / counted.sum(1) * lengths / (lengths + 1)
+            for counted in (ran * self._telling, ran * self._lexical)
+        )
+        return Scores(logits, parts, gates, evidence, overlap)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+import torch
 from torch import Tensor
 
 from moe.errors import MoeError
@@ -63,11 +64,14 @@ class Search:
                 (q, False) if self.names.find(q) else self.scripts.read(q) for q in queries[rows]
             ]
             scores = self.scorer.score([q for q, _ in read], only, [foreign for _, foreign in read])
-            for (query, foreign), logits, parts, evidence in zip(
-                read, scores.logits.clone(), scores.parts, scores.evidence.tolist(), strict=True
+            least = self.mixture.thresholds
+            needed = torch.tensor(
+                [least.foreign if foreign else least.native for _, foreign in read]
+            )
+            near = (scores.evidence > needed) & ~(scores.overlap < least.overlap)
+            for (query, _), logits, parts, match in zip(
+                read, scores.logits.clone(), scores.parts, near.tolist(), strict=True
             ):
-                thresholds = self.mixture.thresholds
-                match = evidence > (thresholds.foreign if foreign else thresholds.native)
                 # The router learns that descriptions avoid their term, yet users do type terms.
                 if named := self.names.find(query) or self._inflected(query, logits):
                     logits[named] += logits.max() + _LEAD_OF_A_NAME - logits[named].min()

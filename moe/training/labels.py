@@ -21,7 +21,7 @@ def with_descriptions(glossary: Glossary, rows: Sequence[Labelled]) -> Glossary:
         return glossary
     names = NameTable(concept.names for concept in glossary.concepts)
     added: dict[int, list[str]] = {}
-    unknown = []
+    unknown: list[str] = []
     for row in rows:
         owners = owners_of(row.term, names)
         for owner in owners:

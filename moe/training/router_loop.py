@@ -61,8 +61,8 @@ def fit_router(
     # Made-up descriptions are noisier than real ones. A temperature of their own takes that up,
     # so that the scores stay calibrated for real ones.
     sharpness = torch.zeros((), requires_grad=True)
-    groups = [{"params": [*router.parameters()]}, {"params": [sharpness], "lr": _SHARPNESS_RATE}]
-    optimiser = torch.optim.AdamW(groups, config.learning_rate, weight_decay=0.0)
+    optimiser = torch.optim.AdamW(router.parameters(), config.learning_rate, weight_decay=0.0)
+    optimiser.add_param_group({"params": [sharpness], "lr": _SHARPNESS_RATE})
     router.train()
     for step in range(config.steps):
         optimiser.param_groups[0]["lr"] = config.learning_rate * (1 - step / config.steps)

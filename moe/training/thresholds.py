@@ -14,22 +14,29 @@ from moe.mixture.scoring import Scorer
 from moe.training.holdout import Holdout, hold_out
 
 _REFUSED_SHARE = 0.05
-_FEWEST = 20  # descriptions
+_FEWEST, _FEWEST_FOR_OVERLAP = 20, 5  # descriptions; a median needs fewer than a tail does
+_SHARE_OF_USUAL_OVERLAP = 0.5
 _OF_A_TERM_LIST = 0.24  # with no definition there is nothing to hold out
 
 
 def derive_thresholds(scorer: Scorer, holdout: Holdout) -> Thresholds:
     """What all but a few of the held-out descriptions reach. `scorer` has not indexed them."""
     texts = [q.text for q in holdout.queries if q.kind != "typed" and not q.echoed]
-    if len(texts) < _FEWEST:
+    if len(texts) < _FEWEST_FOR_OVERLAP:
         return Thresholds(_OF_A_TERM_LIST, _OF_A_TERM_LIST) if scorer.bare.all() else Thresholds()
 
-    def least(foreign: bool) -> float:
+    def measure(foreign: bool) -> tuple[float, float]:
         parts = (texts[rows] for rows in scorer.batches(len(texts)))
-        evidence = [scorer.score(part, None, [foreign] * len(part)).evidence for part in parts]
-        return float(torch.cat(evidence).quantile(_REFUSED_SHARE))
+        scored = (scorer.score(part, None, [foreign] * len(part)) for part in parts)
+        evidence, overlap = torch.cat([torch.stack([s.evidence, s.overlap]) for s in scored], 1)
+        return float(evidence.quantile(_REFUSED_SHARE)), float(overlap.nanmedian().nan_to_num())
 
-    return Thresholds(least(False), least(True))
+    native, usual = measure(False)
+    # Experts trained on few entries find anything near, but spelling still tells.
+    fixed = Thresholds(overlap=_SHARE_OF_USUAL_OVERLAP * usual)
+    return (
+        fixed if len(texts) < _FEWEST else replace(fixed, native=native, foreign=measure(True)[0])
+    )
 
 
 def reindex(mixture: Mixture, concepts: Sequence[Concept], earlier: Index) -> tuple[Mixture, Index]:

@@ -3,6 +3,7 @@ import pytest
 
 from experts.lexicon import Lexicon
 from experts.text.lemmas import Lemmatiser
+from moe import ReverseDictionary
 from moe.glossary.concept import Concept, Glossary, Sense
 from moe.mixture.documents import Document
 from moe.mixture.indexing import build_index
@@ -61,6 +62,17 @@ def test_each_index_derives_its_own_threshold(dictionary, sample):
     )
     assert dictionary.index(Glossary(sample.concepts[:100])).mixture.thresholds != before
     assert dictionary.mixture.thresholds == before
+
+
+def test_a_model_of_few_entries_still_says_no_match(sample, tiny, tmp_path):
+    model = ReverseDictionary.train(Glossary(sample.concepts[:30]), tmp_path, "fast", tiny)
+    strays = [
+        "страва з буряка й капусти",
+        "людина, що лагодить чоботи",
+        "вірш на чотирнадцять рядків",
+    ]
+    assert not any(answer.match for answer in model.find_all(strays))
+    assert all(model.find(concept.definitions[0]).match for concept in model.concepts)
 
 
 def test_a_bare_term_competes_with_defined_ones(dictionary, sample):
