@@ -14,7 +14,6 @@ from router.router import Router, standardise
 
 _RIVALS = 200
 _SHARPNESS_RATE = 0.03
-_LABELLED_WORTH = 300  # made-up queries, which tell little about real ones
 
 
 @dataclass(frozen=True)
@@ -54,10 +53,7 @@ def fit_router(
 ) -> None:
     """`log` gets each step's number, figures and mean gates."""
     config = router.config
-    made, labelled = (torch.tensor([k == own for k in lists.kinds]) for own in ("made", "labelled"))
-    # Both pools fill each batch, so that a few labelled queries do not drown out the typed names.
-    pools = [(~labelled, 1), (labelled, _LABELLED_WORTH)]
-    count = sum(int(pool.sum()) * worth for pool, worth in pools)
+    count, made = len(lists.kinds), torch.tensor([kind == "made" for kind in lists.kinds])
     # Made-up descriptions are noisier than real ones. A temperature of their own takes that up,
     # so that the scores stay calibrated for real ones.
     sharpness = torch.zeros((), requires_grad=True)
@@ -66,17 +62,11 @@ def fit_router(
     router.train()
     for step in range(config.steps):
         optimiser.param_groups[0]["lr"] = config.learning_rate * (1 - step / config.steps)
-        drawn, weights = [], []
-        for pool, worth in pools:
-            members = pool.nonzero()[:, 0]
-            drawn.append(members[torch.randperm(len(members))[: config.batch_size]])
-            weights += [len(members) * worth / count / max(1, len(drawn[-1]))] * len(drawn[-1])
-        rows = torch.cat(drawn)
+        rows = torch.randperm(count)[: config.batch_size]
         shares, gates = router.route(lists.tokens[rows], lists.likeness[rows])
         logits, _ = router(lists.channels[rows], gates, lists.popularity[rows])
         logits = logits * (sharpness * made[rows, None]).exp()
-        losses = cross_entropy(logits, torch.zeros_like(rows), reduction="none")
-        retrieval = losses @ torch.tensor(weights)
+        retrieval = cross_entropy(logits, torch.zeros_like(rows))
         balance = balance_loss(shares, gates)
         # The fewer the queries, the nearer the router stays to its starting point.
         loss = retrieval + config.balance * balance + config.anchor / count * router.drift()

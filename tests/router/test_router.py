@@ -96,9 +96,3 @@ def test_padding_does_not_change_a_gate():
 
 def test_a_channel_with_nothing_to_say_stays_silent():
     assert not standardise(torch.ones(2, 3, 5)).any()
-
-
-def test_labelled_queries_move_the_weights_and_made_up_ones_hardly():
-    useful = torch.zeros(QUERIES, dtype=torch.long)
-    made, labelled = (fitted(specialists(useful, kind)).drift() for kind in ("made", "labelled"))
-    assert labelled > 20 * made
