@@ -39,3 +39,5 @@ experts:
     level: character
     weighting: cosine
     channels: {name: 0.03}
+router:
+  bare_lift: 2.5  # tuned on the odd rows, with the definitions of 30% of the concepts removed

@@ -12,6 +12,7 @@ class RouterConfig(BaseModel):
     top_k: PositiveInt | None = None  # experts that run for a query; all of them when unset
     width: int = Field(32, gt=0, multiple_of=4)
     popularity: float = 0.4  # starting weight of how often other entries mention a concept
+    bare_lift: float = 0.0  # logits for a term with no definition, which fewer channels speak for
 
     held_out: float = Field(0.1, gt=0, le=0.5)  # share of concepts that give the router queries
     most_held_out: PositiveInt = 500

@@ -113,6 +113,7 @@ class Scorer:
             gates = (chosen / chosen.sum()).expand(len(queries), -1)
         channels, peaks = self.channels(queries, gates > 0)
         logits, parts = router(channels, gates, self.popularity * (only is None))
+        logits += router.config.bare_lift * self.bare * (only is None)
 
         # Standardising hides whether anything is near at all, so evidence uses the raw scores.
         ran = (gates > 0).float() @ router.fusion.members

@@ -15,7 +15,7 @@ def new_router(**settings):
     return Router(RouterConfig(**settings), 20, [[0.5, 0.5]] * EXPERTS)
 
 
-def specialists(useful, kind="typed"):
+def specialists(useful):
     """Query i starts with a token that names `useful[i]`, the only expert to know its answer."""
     generator = torch.Generator().manual_seed(0)
     tokens = torch.randint(5, 20, (QUERIES, 6), generator=generator)
@@ -24,7 +24,7 @@ def specialists(useful, kind="typed"):
     channels[torch.arange(QUERIES), useful, :, 0] += 3
     likeness = (torch.rand(QUERIES, generator=generator) < 0.2).float()
     popularity = torch.zeros(QUERIES, 30)
-    return Shortlists(tokens, likeness, channels.flatten(1, 2), popularity, [kind] * QUERIES)
+    return Shortlists(tokens, likeness, channels.flatten(1, 2), popularity, ["typed"] * QUERIES)
 
 
 def fitted(lists, **settings):
