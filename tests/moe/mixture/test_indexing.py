@@ -69,7 +69,7 @@ def test_each_index_derives_its_own_threshold(dictionary, sample):
 def test_a_query_that_shares_no_spelling_with_a_small_glossary_is_no_match(sample, tiny, tmp_path):
     model = ReverseDictionary.train(Glossary(sample.concepts[:30]), tmp_path, "fast", tiny)
     model.mixture.thresholds = replace(model.mixture.thresholds, native=-1.0)
-    assert not model.find("щуки ґвалт хрущ джміль").match
+    assert not model.find("ґедзь, хрущ, щур").match
     assert all(model.find(concept.definitions[0]).match for concept in model.concepts)
 
 
