@@ -18,6 +18,7 @@ from moe.mixture.mixture import Mixture, slots
 from router.router import standardise
 
 _CELLS_AT_ONCE = 8_000_000  # queries x channels x concepts
+_FULL_LIFT_FROM = 100  # concepts; among fewer, standardised scores are too small to outweigh it
 _ALONE = 2.2  # the weight of the pretrained experts when they answer without the others
 
 
@@ -39,6 +40,8 @@ class Scorer:
         self.popularity = torch.from_numpy(index.shared["popularity"])
         # Format 1 has no weights for bare terms, and so does not say which they are.
         self.bare = torch.as_tensor(index.shared.get("bare", False)).expand(len(self.popularity))
+        size = min(1.0, len(self.bare) / _FULL_LIFT_FROM)
+        self._lift = mixture.config.router.bare_lift * size * self.bare
         kinds = {None: torch.ones_like(self.bare), False: ~self.bare, True: self.bare}
         self._applies = torch.stack([kinds[slot.bare] for slot in self.slots])
         self._flags = [i for i, slot in enumerate(self.slots) if slot.channel == quotation.CHANNEL]
@@ -113,7 +116,7 @@ class Scorer:
             gates = (chosen / chosen.sum()).expand(len(queries), -1)
         channels, peaks = self.channels(queries, gates > 0)
         logits, parts = router(channels, gates, self.popularity * (only is None))
-        logits += router.config.bare_lift * self.bare * (only is None)
+        logits += self._lift * (only is None)
 
         # Standardising hides whether anything is near at all, so evidence uses the raw scores.
         ran = (gates > 0).float() @ router.fusion.members
