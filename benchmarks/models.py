@@ -8,22 +8,23 @@ from benchmarks.processes import measure_process
 from benchmarks.reporting import CACHE
 from benchmarks.tasks import Task
 from moe import ReverseDictionary
-from moe.config import load_config
+from moe.config import Overrides, load_config
 
 
-def trained(task: Task, preset: str) -> Path:
+def trained(task: Task, preset: str, overrides: Overrides = ()) -> Path:
     """The model's folder. The whole dictionary is trained as a user would, and timed."""
-    digest = hashlib.sha256(load_config(preset).model_dump_json().encode()).hexdigest()[:8]
+    config = load_config(preset, overrides)
+    digest = hashlib.sha256(config.model_dump_json().encode()).hexdigest()[:8]
     folder = CACHE / f"{task.trained_on}-{preset}-{digest}"
     if folder.exists():
         return folder
-    if task.training is task.indexed:
+    if task.name == "descriptions" and not overrides:
         cost = measure_process(
             "-m", "moe", "train", "physics", "--config", preset, "--out", str(folder)
         )
         folder.with_suffix(".json").write_text(json.dumps(cost))
     else:
-        ReverseDictionary.train(task.training, folder, preset)
+        ReverseDictionary.train(task.training, folder, config)
     return folder
 
 

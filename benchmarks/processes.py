@@ -6,19 +6,25 @@ import sys
 import time
 
 
-def measure_process(*arguments: str) -> dict[str, float]:
-    """Run Python with these arguments. Memory is the peak resident size."""
+def measure_command(*command: str) -> tuple[dict[str, float], str]:
+    """The cost of a program, and what it printed. Memory is the peak resident size."""
     # A child's peak starts from its parent's, so a small process in between does the measuring.
-    command = [sys.executable, __file__, sys.executable, *arguments]
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    seconds, megabytes = map(float, output.split())
-    return {"seconds": round(seconds, 2), "peak MB": round(megabytes)}
+    watched = [sys.executable, __file__, *command]
+    output = subprocess.run(watched, check=True, stdout=subprocess.PIPE, text=True).stdout
+    printed, _, figures = output.rpartition("\n")
+    seconds, megabytes = map(float, figures.split())
+    return {"seconds": round(seconds, 2), "peak MB": round(megabytes, 1)}, printed
+
+
+def measure_process(*arguments: str) -> dict[str, float]:
+    """Run Python with these arguments."""
+    return measure_command(sys.executable, *arguments)[0]
 
 
 if __name__ == "__main__":
     started = time.perf_counter()
-    child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+    child = subprocess.Popen(sys.argv[1:])
     _, status, usage = os.wait4(child.pid, 0)
     unit = 1 if sys.platform == "darwin" else 1024
-    print(time.perf_counter() - started, usage.ru_maxrss * unit / 1e6)
+    print(f"\n{time.perf_counter() - started}", usage.ru_maxrss * unit / 1e6, end="")
     sys.exit(os.waitstatus_to_exitcode(status))

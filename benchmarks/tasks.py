@@ -34,7 +34,7 @@ class Task:
     @property
     def trained_on(self) -> str:
         """Tasks with the same name here share their trained models."""
-        return "wordnet" if self.language == "en" else self.name
+        return "wordnet" if self.name.startswith("hill") else self.name
 
     @property
     def presets(self) -> tuple[str, ...]:

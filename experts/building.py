@@ -8,9 +8,8 @@ import torch
 from experts.config import ExpertConfig, LexicalConfig, PretrainedConfig, SmallConfig
 from experts.encoders.pretrained import PretrainedEncoder
 from experts.encoders.small import SmallEncoder
-from experts.expert import Expert, field_of
+from experts.expert import Expert
 from experts.lexicon import Lexicon
-from experts.matching.alignment import Alignment
 from experts.matching.dense import DenseExpert
 from experts.matching.lexical import LexicalExpert
 
@@ -24,12 +23,12 @@ def create_expert(
     """An untrained expert whose vocabulary covers `entries`, one text a concept."""
     if isinstance(config, LexicalConfig):
         return LexicalExpert(config, lexicon)
-    return _small(config, lexicon, SmallEncoder.create(config, lexicon, entries).to(device))
+    return DenseExpert(SmallEncoder.create(config, lexicon, entries).to(device))
 
 
 def create_pretrained(config: PretrainedConfig, device: torch.device) -> Expert:
     """It needs nothing from the glossary, so it can be built before anything is learned."""
-    return DenseExpert(PretrainedEncoder.create(config, device), config.scored)
+    return DenseExpert(PretrainedEncoder.create(config, device))
 
 
 def load_expert(
@@ -38,12 +37,5 @@ def load_expert(
     if isinstance(config, LexicalConfig):
         return LexicalExpert(config, lexicon)
     if isinstance(config, PretrainedConfig):
-        return DenseExpert(PretrainedEncoder.load(config, folder, device), config.scored)
-    return _small(config, lexicon, SmallEncoder.load(config, lexicon, folder).to(device))
-
-
-def _small(config: SmallConfig, lexicon: Lexicon, encoder: SmallEncoder) -> DenseExpert:
-    pooled = [channel for channel in config.scored if channel == field_of(channel)]
-    aligned = [channel for channel in config.scored if channel not in pooled]
-    alignment = Alignment(aligned, lexicon, encoder.embed_words) if aligned else None
-    return DenseExpert(encoder, pooled, alignment)
+        return DenseExpert(PretrainedEncoder.load(config, folder, device))
+    return DenseExpert(SmallEncoder.load(config, lexicon, folder).to(device))

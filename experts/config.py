@@ -2,7 +2,17 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from experts.quantization.levels import Quantization, parse_level
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 Level = Literal["word", "morpheme", "character"]
@@ -51,6 +61,7 @@ class PretrainedSchedule(Schedule):
 class Body(_Strict):
     """A transformer over an expert's word vectors."""
 
+    causal: bool = False  # a Llama decoder, which has no longest text of its own
     layers: PositiveInt = 1
     width: PositiveInt = 128
     heads: PositiveInt = 4
@@ -61,6 +72,8 @@ class Body(_Strict):
     def _heads_divide_width(self) -> "Body":
         if self.width % self.heads:
             raise ValueError("width must be a multiple of heads")
+        if self.causal and self.width // self.heads % 2:
+            raise ValueError("a causal body's width must be an even multiple of heads")
         return self
 
 
@@ -75,7 +88,20 @@ class _Expert(_Strict):
         return list(self.channels | (self.bare or {}))
 
 
-class SmallConfig(_Expert):
+class DenseConfig(_Expert):
+    """What the experts that have weights share."""
+
+    quantization: Quantization | None = None  # of the weights and of the index's vectors
+    prefill_tokens: PositiveInt = 512  # a causal model reads a longer text in chunks of this size
+    cache_quantization: Quantization | None = None  # of its keys and values; unset: float16
+
+    @field_validator("quantization", "cache_quantization", mode="before")
+    @classmethod
+    def _by_any_name(cls, value: Any) -> Any:
+        return None if value is None else parse_level(value)
+
+
+class SmallConfig(DenseConfig):
     """An expert trained from scratch."""
 
     kind: Literal["small"] = "small"
@@ -90,12 +116,12 @@ class SmallConfig(_Expert):
     training: Schedule = Schedule()
 
 
-class PretrainedConfig(_Expert):
+class PretrainedConfig(DenseConfig):
     """A Hugging Face model with its own tokenizer, tuned with LoRA."""
 
     kind: Literal["pretrained"] = "pretrained"
     backbone: str = Field(min_length=1)
-    quantization: Literal["int8", "nf4"] | None = None
+    pooling: Literal["mean", "weighted", "last"] | None = None  # unset: weighted if it is causal
     lora_rank: PositiveInt = 32
     lora_alpha: PositiveInt = 32
     max_tokens: PositiveInt = 96

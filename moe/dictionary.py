@@ -5,10 +5,11 @@ from __future__ import annotations
 import logging
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from experts.quantization.levels import Quantization, parse_level
 from moe.errors import MoeError
 from moe.evaluation.queries import Descriptions, check_query, gather_labelled
 from moe.glossary.concept import Concept, Glossary
@@ -20,6 +21,7 @@ from moe.training.labels import carry_over, with_descriptions
 if TYPE_CHECKING:
     from moe.config import Config, Overrides
     from moe.evaluation.evaluation import Evaluation
+    from moe.evaluation.memory import MemoryEstimate
     from moe.mixture.answers import Answer
     from moe.mixture.indexing import Index
     from moe.mixture.mixture import Mixture
@@ -111,17 +113,63 @@ class ReverseDictionary:
 
         A term that is in both glossaries keeps its labelled descriptions.
         """
+        from moe.mixture.quantizing import check_concepts
         from moe.training.thresholds import reindex
 
         if out is not None:
             check_destination(Path(out), overwrite)
         labelled = gather_labelled(descriptions)
         read = with_descriptions(carry_over(self.concepts, _read(glossary, marks=False)), labelled)
+        check_concepts(self.mixture, read.concepts)
         mixture, index = reindex(self.mixture, read.concepts, self._index)
         indexed = type(self)(mixture, read.concepts, index)
         if out is not None:
             indexed.save(out, overwrite=overwrite)
         return indexed
+
+    def quantize(
+        self,
+        level: str,
+        out: Source | None = None,
+        *,
+        experts: Mapping[str, str | None] | None = None,
+        keep_scripts: bool = False,
+        overwrite: bool = False,
+    ) -> ReverseDictionary:
+        """A copy with its weights and index packed at q4, q5, q6 or q8. Saved if `out` is given.
+
+        `experts` gives some a level of their own, or None to stay as they are. Tokens that are
+        not Latin, Cyrillic, Greek or in a script of the glossary go, unless `keep_scripts`.
+        """
+        from moe.mixture.quantizing import quantize
+
+        levels = {
+            name: None if own is None else _level(own) for name, own in (experts or {}).items()
+        }
+        if out is not None:
+            check_destination(Path(out), overwrite)
+        mixture, index = quantize(
+            self.mixture, self.concepts, self._index, _level(level), levels, keep_scripts
+        )
+        packed = type(self)(mixture, self.concepts, index)
+        if out is not None:
+            packed.save(out, overwrite=overwrite)
+        return packed
+
+    @staticmethod
+    def estimate(
+        backbone: Source,
+        tokens: Sequence[int] = (),
+        cache: str | None = None,
+        memory: float | None = None,
+    ) -> MemoryEstimate:
+        """The memory that a Hugging Face model needs at each level, from its config alone.
+
+        `cache` is the level of its keys and values. With `memory`, in GB, it says what fits.
+        """
+        from moe.evaluation.memory import estimate_memory
+
+        return estimate_memory(str(backbone), tokens, _level(cache) if cache else None, memory)
 
     def evaluate(self, queries: Descriptions, experts: Collection[str] | None = None) -> Evaluation:
         """Accuracy, MRR and median rank on tables with `term` and `description` columns."""
@@ -133,6 +181,13 @@ class ReverseDictionary:
         from moe.storage.folder import save_model
 
         save_model(Path(out), self.mixture, self.concepts, self._index, overwrite)
+
+
+def _level(name: str) -> Quantization:
+    try:
+        return parse_level(name)
+    except ValueError as error:
+        raise MoeError(str(error)) from error
 
 
 def _sources(glossary: Glossaries) -> Sequence[Source]:

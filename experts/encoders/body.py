@@ -1,9 +1,12 @@
 """The transformer of a small expert."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
-from experts.config import Body
+from experts.config import Body, DenseConfig
+from experts.context.prefill import hidden_states
 from experts.encoders.encoder import in_like_lengths
 
 _TOKENS_AT_ONCE = 2048
@@ -16,17 +19,15 @@ class TransformerBody(nn.Module):
     from the plain sum, which a small glossary can already teach well.
     """
 
-    def __init__(self, config: Body, dimension: int) -> None:
+    def __init__(self, config: Body, dimension: int, reading: DenseConfig) -> None:
         super().__init__()
         self.max_words = config.max_words
+        self.reading = reading
         self.inward = nn.Sequential(nn.LayerNorm(dimension), nn.Linear(dimension, config.width))
-        self.positions = nn.Parameter(torch.randn(config.max_words, config.width) * 0.2)
-        self.layers = nn.ModuleList(
-            nn.TransformerEncoderLayer(
-                config.width, config.heads, 2 * config.width, 0.0, batch_first=True, norm_first=True
-            )
-            for _ in range(config.layers)
-        )
+        self.decoder = _decoder(config) if config.causal else None
+        if not config.causal:
+            self.positions = nn.Parameter(torch.randn(config.max_words, config.width) * 0.2)
+            self.layers = nn.ModuleList(_encoder_layer(config) for _ in range(config.layers))
         self.norm = nn.LayerNorm(config.width)
         self.gain = nn.Linear(config.width, 1)
         self.outward = nn.Linear(config.width, dimension, bias=False)
@@ -48,10 +49,7 @@ class TransformerBody(nn.Module):
             steps = torch.arange(max(1, sizes[rows[0]]), device=words.device)
             present = steps < read[rows, None]
             at = torch.where(present, starts[rows, None] + steps, padding)  # [rows, steps]
-            states = nn.functional.embedding(words[at], inputs) + self.positions[: len(steps)]
-            for layer in self.layers:
-                states = layer(states, src_key_padding_mask=~present & (steps > 0))
-            states = self.norm(states)
+            states = self.norm(self._read(nn.functional.embedding(words[at], inputs), present))
             gains = weights[at] * torch.tanh(self.gain(states)[..., 0])
             reweighed = nn.functional.embedding_bag(
                 words[at], vectors, mode="sum", per_sample_weights=gains.to(vectors.dtype)
@@ -60,3 +58,37 @@ class TransformerBody(nn.Module):
             return reweighed + added
 
         return in_like_lengths(sizes, _TOKENS_AT_ONCE, run)
+
+    def _read(self, states: Tensor, present: Tensor) -> Tensor:
+        present = present.clone()
+        present[:, 0] = True  # attention needs something to attend to, even in an empty text
+        if self.decoder:
+            return torch.cat([*hidden_states(self.decoder, states, present, self.reading)], 1)
+        states = states + self.positions[: states.shape[1]]
+        for layer in self.layers:
+            states = layer(states, src_key_padding_mask=~present)
+        return states
+
+
+def _encoder_layer(config: Body) -> nn.Module:
+    return nn.TransformerEncoderLayer(
+        config.width, config.heads, 2 * config.width, 0.0, batch_first=True, norm_first=True
+    )
+
+
+def _decoder(config: Body) -> Any:
+    from transformers import LlamaConfig, LlamaModel
+
+    shape = LlamaConfig(
+        vocab_size=1,
+        bos_token_id=None,
+        eos_token_id=None,
+        hidden_size=config.width,
+        intermediate_size=2 * config.width,
+        num_hidden_layers=config.layers,
+        num_attention_heads=config.heads,
+        max_position_embeddings=config.max_words,
+    )
+    decoder = LlamaModel(shape)
+    decoder.embed_tokens = None  # it is given the expert's word vectors
+    return decoder

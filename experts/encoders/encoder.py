@@ -1,7 +1,7 @@
 """What all encoders share: texts in, unit vectors out."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,16 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
+from experts.config import DenseConfig
+from experts.quantization.levels import Quantization
+
 _TEXTS_AT_ONCE = 1024
 
 
 class Encoder(nn.Module, ABC):
+    config: DenseConfig
+    dimension: int
+
     @abstractmethod
     def forward(self, texts: Sequence[str]) -> Tensor:
         """[texts, dimension], of unit length."""
@@ -23,6 +29,14 @@ class Encoder(nn.Module, ABC):
 
     @abstractmethod
     def save(self, folder: Path) -> None: ...
+
+    @abstractmethod
+    def quantized(self, level: Quantization, scripts: Collection[str] | None) -> "Encoder":
+        """A packed copy. It may drop tokens that are not Latin, Cyrillic, Greek or in `scripts`."""
+
+    @property
+    def dropped_scripts(self) -> set[str]:
+        return set()
 
     def finish(self) -> None:
         """Leave training, and take the form that is saved."""

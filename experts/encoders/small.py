@@ -1,6 +1,6 @@
 """An encoder trained from scratch: pieces sum to words, and words to a text."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,9 @@ from experts.encoders.encoder import Encoder
 from experts.encoders.vocabulary import Vocabulary
 from experts.lexicon import Lexicon
 from experts.matching import sparse
+from experts.quantization.layers import pack_layers, sharing_weights
+from experts.quantization.levels import Quantization
+from experts.quantization.matrix import PackedMatrix
 
 _SPELT_SHARE = 0.1  # of known words in training, so that the character fallback learns too
 _SHORTEST_WITH_DROPOUT = 4  # words; a name keeps all of its own
@@ -25,6 +28,7 @@ _SCALE = 0.1
 
 
 class SmallEncoder(Encoder):
+    config: SmallConfig
     rarity: Tensor
 
     def __init__(
@@ -32,10 +36,11 @@ class SmallEncoder(Encoder):
     ) -> None:
         super().__init__()
         self.config = config
+        self.dimension = config.dimension
         self.vocabulary = vocabulary
-        self.table = nn.Parameter(table)
+        self.table: nn.Parameter | PackedMatrix = nn.Parameter(table)
         self.register_buffer("rarity", rarity)
-        self.body = TransformerBody(config.body, config.dimension) if config.body else None
+        self.body = TransformerBody(config.body, config.dimension, config) if config.body else None
 
     @classmethod
     def create(
@@ -53,13 +58,36 @@ class SmallEncoder(Encoder):
         state = load_file(folder / "model.safetensors")
         numbers = sparse.unpack_strings(state.pop("pieces").numpy())
         vocabulary = Vocabulary(config.level, numbers, lexicon)
-        encoder = cls(config, vocabulary, state["table"], state["rarity"])
+        table = torch.empty(len(numbers), config.dimension, device="meta")
+        encoder = cls(config, vocabulary, table, state["rarity"])
+        encoder._pack(torch.device("meta"))
         encoder.load_state_dict(state, assign=True)
         return encoder.eval()
 
     def save(self, folder: Path) -> None:
         pieces = torch.tensor(sparse.pack_strings(self.vocabulary.numbers))
         save_file({**self.state_dict(), "pieces": pieces}, folder / "model.safetensors")
+
+    def quantized(self, level: Quantization, scripts: Collection[str] | None) -> "SmallEncoder":
+        """Its vocabulary is the glossary's own, so none of it is dropped."""
+        config = self.config.model_copy(update={"quantization": level})
+        copy = SmallEncoder(config, self.vocabulary, torch.empty(0), self.rarity)
+        del copy.table
+        copy.table, copy.body = self.table, self.body and sharing_weights(self.body)
+        copy.finish()
+        return copy
+
+    def finish(self) -> None:
+        """It trains from scratch, and so in full precision; it is packed afterwards."""
+        self._pack()
+        self.eval()
+
+    def _pack(self, device: torch.device | None = None) -> None:
+        if level := self.config.quantization:
+            table = self.table
+            del self.table  # a module cannot take the place of a parameter
+            pack_layers(self, level, device)
+            self.table = PackedMatrix.of(table, level, device)
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         groups = [{"params": [self.table], "lr": self.config.training.learning_rate}]
@@ -111,8 +139,12 @@ class SmallEncoder(Encoder):
         pieces = self._tensor(np.concatenate([np.empty(0, np.int64), *bags]))
         sizes = self._tensor(np.array([len(bag) for bag in bags], np.int64))
         weights = self.rarity[pieces] * sizes.rsqrt().repeat_interleave(sizes)
+        table: Tensor | PackedMatrix = self.table
+        if isinstance(table, PackedMatrix):
+            used, pieces = pieces.unique(return_inverse=True)
+            table = table[used]
         return embedding_bag(
-            pieces, self.table, sizes.cumsum(0) - sizes, mode="sum", per_sample_weights=weights
+            pieces, table, sizes.cumsum(0) - sizes, mode="sum", per_sample_weights=weights
         )
 
     def _tensor(self, array: np.ndarray) -> Tensor:

@@ -11,9 +11,11 @@ from experts.lexicon import Lexicon
 from experts.matching import sparse
 from experts.matching.fields import Fields
 from experts.matching.sparse import Arrays, Floats
+from experts.matching.vectors import Vectors
 
 WordVectors = Callable[[Sequence[str]], torch.Tensor]  # lemmas -> [lemmas, dimension], unit length
 
+LEMMA_VECTORS = "lemmas.vectors"
 _NEIGHBOURS, _LEAST_COSINE, _K1 = 30, 0.2, 0.6
 
 
@@ -24,10 +26,13 @@ class Alignment:
     a text that the query accounts for.
     """
 
-    def __init__(self, channels: Sequence[str], lexicon: Lexicon, embed: WordVectors) -> None:
+    def __init__(
+        self, channels: Sequence[str], lexicon: Lexicon, embed: WordVectors, vectors: Vectors
+    ) -> None:
         self.channels = channels
         self.lexicon = lexicon
         self.embed = embed
+        self.vectors = vectors
 
     def index(self, fields: Fields) -> Arrays:
         lemmas, found = fields.counted
@@ -35,7 +40,7 @@ class Alignment:
         arrays: Arrays = {
             "lemmas": sparse.pack_strings(lemmas),
             "lemmas.rarity": rarity,
-            "lemmas.vectors": self.embed(lemmas).half().T.contiguous().numpy(),
+            LEMMA_VECTORS: self.vectors.store(self.embed(lemmas)),
         }
         for channel in self.channels:
             table = found[field_of(channel)]
@@ -49,16 +54,14 @@ class Alignment:
 
     def matcher(self, arrays: Arrays, rows: dict[str, int]) -> Matcher:
         numbers, rarity = sparse.unpack_strings(arrays["lemmas"]), arrays["lemmas.rarity"]
-        vectors = torch.from_numpy(arrays["lemmas.vectors"]).float()
+        compare = self.vectors.cosines(arrays[LEMMA_VECTORS])
         postings = {c: sparse.unpack_postings(c, arrays, rows[field_of(c)]) for c in self.channels}
 
         def match(queries: Sequence[str]) -> dict[str, Floats]:
             lemmas = [self.lexicon.lemmas(query) for query in queries]
             asked = sparse.vocabulary(lemmas)
             uses = sparse.counts(lemmas, asked)  # [queries, asked]
-            cosines, nearest = (self.embed(list(asked)) @ vectors).topk(
-                min(_NEIGHBOURS, len(numbers))
-            )
+            cosines, nearest = compare(self.embed(list(asked))).topk(min(_NEIGHBOURS, len(numbers)))
             near = nearest.numpy()  # [asked, neighbours]
             likeness = ((cosines - _LEAST_COSINE) / (1 - _LEAST_COSINE)).clamp(0).numpy()
             own = np.array([rarity[numbers[w]] if w in numbers else 1 for w in asked], np.float32)

@@ -1,28 +1,35 @@
 """Dense experts: the cosine between a query's vector and the vectors of each field."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
-import torch
 import xxhash
 
 from experts.encoders.encoder import Encoder
-from experts.expert import Matcher
-from experts.matching.alignment import Alignment
+from experts.encoders.small import SmallEncoder
+from experts.expert import Matcher, field_of
+from experts.matching.alignment import LEMMA_VECTORS, Alignment
 from experts.matching.fields import Fields
 from experts.matching.sparse import Arrays, Floats
+from experts.matching.vectors import Vectors
+from experts.quantization.levels import Quantization
 
 
 class DenseExpert:
-    def __init__(
-        self, encoder: Encoder, fields: Sequence[str], alignment: Alignment | None = None
-    ) -> None:
+    def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
-        self.fields = fields
-        self.alignment = alignment
+        channels = encoder.config.scored
+        self.vectors = Vectors(encoder.dimension, encoder.config.quantization)
+        self.fields = [channel for channel in channels if channel == field_of(channel)]
+        self.alignment = None
+        aligned = [channel for channel in channels if channel not in self.fields]
+        if aligned and isinstance(encoder, SmallEncoder):
+            lexicon = encoder.vocabulary.lexicon
+            self.alignment = Alignment(aligned, lexicon, encoder.embed_words, self.vectors)
 
     def index(self, fields: Fields, earlier: Arrays) -> Arrays:
+        earlier = self._converted(earlier, self.vectors)  # format 2 packed no index
         # A vector is known by the hash of its text, so that no text is encoded twice.
         vectors = {
             key: vector
@@ -35,20 +42,19 @@ class DenseExpert:
             texts = fields.texts[name]
             keys = [xxhash.xxh3_64_intdigest(text.encode()) for text in texts]
             if new := {k: text for k, text in zip(keys, texts, strict=True) if k not in vectors}:
-                encoded = self.encoder.embed(list(new.values())).half().numpy()
-                vectors.update(zip(new, encoded, strict=True))
-            # [dimension, rows], which a few queries multiply with twice as fast as its transpose.
+                encoded = self.vectors.store(self.encoder.embed(list(new.values())))
+                vectors.update(zip(new, encoded.T, strict=True))
             arrays[name] = np.ascontiguousarray(np.array([vectors[key] for key in keys]).T)
             arrays[f"{name}.keys"] = np.array(keys, np.uint64)
         return arrays | (self.alignment.index(fields) if self.alignment else {})
 
     def matcher(self, arrays: Arrays, rows: dict[str, int]) -> Matcher:
-        tables = {name: torch.from_numpy(arrays[name]).float() for name in self.fields}
+        tables = {name: self.vectors.cosines(arrays[name]) for name in self.fields}
         align = self.alignment.matcher(arrays, rows) if self.alignment else None
 
         def match(queries: Sequence[str]) -> dict[str, Floats]:
             vectors = self.encoder.embed(queries)
-            scores = {name: (vectors @ table).numpy() for name, table in tables.items()}
+            scores = {name: cosines(vectors).numpy() for name, cosines in tables.items()}
             return scores | (align(queries) if align else {})
 
         return match
@@ -56,3 +62,14 @@ class DenseExpert:
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.encoder.save(folder)
+
+    def quantized(
+        self, level: Quantization, scripts: Collection[str] | None, arrays: Arrays
+    ) -> tuple["DenseExpert", Arrays]:
+        """A packed copy of the expert and of its index. No text is encoded again."""
+        packed = DenseExpert(self.encoder.quantized(level, scripts))
+        return packed, packed._converted(arrays, self.vectors)
+
+    def _converted(self, arrays: Arrays, source: Vectors) -> Arrays:
+        names = arrays.keys() & {*self.fields, LEMMA_VECTORS}
+        return arrays | {name: self.vectors.convert(arrays[name], source) for name in names}

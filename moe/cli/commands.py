@@ -11,6 +11,7 @@ from typing import Any
 from moe.cli import display
 from moe.dictionary import ReverseDictionary
 from moe.evaluation.queries import check_query, gather_labelled, read_queries
+from moe.storage.manifest import folder_bytes
 
 log = logging.getLogger("moe")
 
@@ -58,6 +59,30 @@ def index(arguments: Namespace) -> None:
     _announce(arguments.out)
 
 
+def quantize(arguments: Namespace) -> None:
+    dictionary = ReverseDictionary.load(arguments.model, arguments.device)
+    before = folder_bytes(arguments.model)
+    dictionary.quantize(
+        arguments.level,
+        arguments.out,
+        experts=dict(arguments.expert),
+        keep_scripts=arguments.keep_scripts,
+        overwrite=arguments.overwrite,
+    )
+    log.info("%.1f MB became %.1f MB.", before / 1e6, folder_bytes(arguments.out) / 1e6)
+    _announce(arguments.out)
+
+
+def estimate(arguments: Namespace) -> None:
+    needs = ReverseDictionary.estimate(
+        arguments.backbone, arguments.tokens, arguments.cache, arguments.memory
+    )
+    if arguments.json:
+        _print_json(needs.to_dict())
+    else:
+        print(display.estimate(needs))
+
+
 def evaluate(arguments: Namespace) -> None:
     queries = gather_labelled(arguments.queries)
     dictionary = ReverseDictionary.load(arguments.model, arguments.device)
@@ -77,7 +102,8 @@ def inspect(arguments: Namespace) -> None:
 
 
 COMMANDS: dict[str, Callable[[Namespace], None]] = {
-    command.__name__: command for command in (find, train, index, evaluate, inspect)
+    command.__name__: command
+    for command in (find, train, index, quantize, estimate, evaluate, inspect)
 }
 
 

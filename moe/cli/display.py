@@ -11,6 +11,7 @@ from experts.text.normalisation import readable
 
 if TYPE_CHECKING:
     from moe.evaluation.evaluation import Evaluation
+    from moe.evaluation.memory import MemoryEstimate
     from moe.glossary.inspection import Inspection
     from moe.mixture.answers import Answer
 
@@ -63,6 +64,32 @@ def inspection(account: Inspection) -> str:
     if not account.problems:
         lines += ["", "No problems found."]
     return "\n".join([*lines, *(f"\n{note}" for note in account.notes)])
+
+
+def estimate(needs: MemoryEstimate) -> str:
+    header = ["level", "weights", *(f"{tokens:,}" for tokens in needs.tokens)]
+    rows = [header + ["tokens that fit"] * (needs.memory is not None)]
+    for name, own in needs.levels.items():
+        rows.append([name, *(f"{size / 1e9:.2f}" for size in (own.weights, *own.totals))])
+        if own.longest is not None:
+            rows[-1].append(f"{own.longest:,}" if own.longest else "none")
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    cache = f"A {needs.cache} KV cache takes {needs.cache_bytes_a_token:,} bytes a token. "
+    notes = [
+        f"{readable(needs.backbone)}: {needs.parameters / 1e6:,.0f} million weights.",
+        "GB for the weights alone, and in all to read a text of so many tokens:",
+        "",
+        *("  ".join(map(str.rjust, row, widths)) for row in rows),
+        "",
+        (cache if needs.cache else "") + f"The model is made for {needs.longest:,} tokens.",
+        f"Python and its libraries take {needs.idle / 1e9:.1f} GB more"
+        + (
+            "."
+            if needs.memory is None
+            else f", which is counted in what fits in {needs.memory:g} GB."
+        ),
+    ]
+    return "\n".join(notes)
 
 
 def _wrapped(text: str, most: int | None = None) -> list[str]:

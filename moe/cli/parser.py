@@ -2,7 +2,9 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
+
+from experts.quantization.levels import BITS
 
 _GLOSSARY = "a .txt, .csv or .tsv file, 'physics' for the real dictionary, 'wordnet' or 'sample'"
 
@@ -16,6 +18,13 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"expected a number, 1 or more, not '{text}'")
     return int(text)
+
+
+def _expert_level(text: str) -> tuple[str, str | None]:
+    name, _, level = (part.strip() for part in text.lower().partition("="))
+    if level not in (*BITS, "keep"):
+        raise ArgumentTypeError(f"expected NAME=q4, q5, q6, q8 or keep, not '{text}'")
+    return name, None if level == "keep" else level
 
 
 def build_parser() -> ArgumentParser:
@@ -37,6 +46,10 @@ def build_parser() -> ArgumentParser:
     index = verb("index", "put a model's experts over another glossary, with no training")
     evaluate = verb("evaluate", "measure a model on labelled queries")
     inspect = verb("inspect", "show how a glossary is read, and what could not be resolved")
+    quantize = verb("quantize", "make a model smaller, on disk and in memory")
+    estimate = verb(
+        "estimate", "tell what memory a Hugging Face model needs, before downloading it"
+    )
 
     for command in (train, index, inspect):
         command.add_argument("glossary", nargs="+", metavar="GLOSSARY", help=_GLOSSARY)
@@ -45,13 +58,37 @@ def build_parser() -> ArgumentParser:
     )
     train.add_argument("--out", type=Path, metavar="DIR", help="new folder (models/GLOSSARY)")
     train.add_argument(
-        "--config", metavar="NAME|FILE", help="fast, base (default), english (for wordnet) or YAML"
+        "--config",
+        metavar="NAME|FILE",
+        help="fast, base (default), english (for wordnet), causal or YAML",
     )
     train.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="override a config key"
     )
-    index.add_argument("--model", type=Path, required=True, metavar="DIR", help="a model folder")
-    index.add_argument("--out", type=Path, required=True, metavar="DIR", help="new folder")
+    level: dict[str, Any] = {"type": str.lower, "choices": sorted(BITS)}
+    quantize.add_argument("--level", required=True, help="bits a weight", **level)
+    quantize.add_argument(
+        "--expert",
+        action="append",
+        default=[],
+        type=_expert_level,
+        metavar="NAME=LEVEL",
+        help="another level for one expert, or 'keep'",
+    )
+    quantize.add_argument(
+        "--keep-scripts", action="store_true", help="keep tokens of scripts that the glossary lacks"
+    )
+    estimate.add_argument("backbone", metavar="BACKBONE", help="a hub name, folder or config.json")
+    estimate.add_argument(
+        "--tokens", nargs="+", default=[], type=_positive, metavar="N", help="lengths of text"
+    )
+    estimate.add_argument("--cache", help="level of the KV cache (float16)", **level)
+    estimate.add_argument("--memory", type=float, metavar="GB", help="show what fits in this much")
+    for command in (index, quantize):
+        command.add_argument(
+            "--model", type=Path, required=True, metavar="DIR", help="a model folder"
+        )
+        command.add_argument("--out", type=Path, required=True, metavar="DIR", help="new folder")
     for command in (train, index):
         command.add_argument(
             "--descriptions",
@@ -61,6 +98,7 @@ def build_parser() -> ArgumentParser:
             metavar="FILE",
             help="your own wordings to learn from, in a table: term, description",
         )
+    for command in (train, index, quantize):
         command.add_argument("--overwrite", action="store_true", help="replace a model at --out")
     for command in (find, evaluate):
         command.add_argument(
@@ -69,8 +107,8 @@ def build_parser() -> ArgumentParser:
         command.add_argument(
             "--experts", type=lambda names: names.split(","), metavar="A,B", help="use only these"
         )
-    for command in (find, index, evaluate):
+    for command in (find, index, evaluate, quantize):
         command.add_argument("--device", default="cpu", help="where the experts run (cpu)")
-    for command in (find, evaluate, inspect):
+    for command in (find, evaluate, inspect, estimate):
         command.add_argument("--json", action="store_true", help="print JSON and nothing else")
     return parser

@@ -11,6 +11,7 @@ from moe.glossary.names import NameTable
 from moe.mixture.answers import Answer, Result
 from moe.mixture.indexing import Index
 from moe.mixture.mixture import Mixture
+from moe.mixture.quantizing import check_queries
 from moe.mixture.scoring import Scorer
 from moe.mixture.scripts import Scripts
 
@@ -58,6 +59,7 @@ class Search:
         """For each query: logits, the experts' parts in them, and whether it has a match."""
         if only is not None and (not only or set(only) - set(self.mixture.experts)):
             raise MoeError(f"choose experts from: {', '.join(self.mixture.experts)}")
+        check_queries(self.mixture, queries)
         for rows in self.scorer.batches(len(queries)):
             # A name in another script, such as a symbol, is looked up as it is typed.
             read = [

@@ -6,12 +6,14 @@ from experts.config import ExpertConfig, LexicalConfig, PretrainedConfig
 from experts.lexicon import UNSUPERVISED
 from moe.glossary.concept import Concept
 from moe.mixture.mixture import Mixture
+from moe.mixture.quantizing import dropped_scripts
 
 
 def model_card(mixture: Mixture, concepts: Sequence[Concept]) -> str:
     report, lexicon = mixture.report, mixture.lexicon
     sources = ", ".join(report["trained on"]) or "a glossary given in Python"
     labelled = sum(len(concept.descriptions) for concept in concepts)
+    dropped = ", ".join(sorted(dropped_scripts(mixture)))
     lines = [
         "# Morphemoe reverse dictionary",
         "",
@@ -23,6 +25,7 @@ def model_card(mixture: Mixture, concepts: Sequence[Concept]) -> str:
         f"- Language: {lexicon.lemmatiser.language}. Lemmas: {lexicon.lemmatiser.method}.",
         *(f"- Segmentation: {_segmentation(*level)}." for level in lexicon.examples.items()),
         f"- Fusion: {mixture.config.router.fusion}.",
+        *([f"- Scripts that it no longer reads: {dropped}."] if dropped else []),
         *(f"- {note}" for note in dict.fromkeys(c.note for c in concepts if c.note)),
         "",
         "| Expert | What it is | Gate | Acc@1 | Acc@10 |",
@@ -56,8 +59,10 @@ def _segmentation(level: str, words: int) -> str:
 def _describe(config: ExpertConfig) -> str:
     if isinstance(config, LexicalConfig):
         return f"{config.weighting} matcher, {config.level} level"
+    packed = f", at {config.quantization}" if config.quantization else ""
     if isinstance(config, PretrainedConfig):
-        weights = f", in {config.quantization}" if config.quantization else ""
-        return f"`{config.backbone}` with LoRA of rank {config.lora_rank}{weights}"
-    body = f"{config.body.layers}-layer transformer" if config.body else "summed embeddings"
-    return f"{body}, {config.level} level"
+        return f"`{config.backbone}` with LoRA of rank {config.lora_rank}{packed}"
+    if not config.body:
+        return f"summed embeddings, {config.level} level{packed}"
+    kind = "causal transformer" if config.body.causal else "transformer"
+    return f"{config.body.layers}-layer {kind}, {config.level} level{packed}"

@@ -1,11 +1,11 @@
 """Saving and loading a model folder: JSON and safetensors only."""
 
 import json
+import zlib
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import safetensors.numpy
 import safetensors.torch
 import torch
 
@@ -17,6 +17,7 @@ from moe.errors import MoeError
 from moe.glossary.concept import Concept
 from moe.mixture.indexing import Index
 from moe.mixture.mixture import Mixture, Thresholds, new_router
+from moe.storage.arrays import load_arrays, save_arrays
 from moe.storage.atomic import new_folder
 from moe.storage.card import model_card
 from moe.storage.manifest import check_destination, write_manifest
@@ -26,6 +27,7 @@ def save_model(
     folder: Path, mixture: Mixture, concepts: list[Concept], index: Index, overwrite: bool
 ) -> None:
     check_destination(folder, overwrite)
+    compress = any(getattr(own, "quantization", None) for own in mixture.config.experts.values())
     with new_folder(folder, overwrite) as scratch:
         _write(scratch / "config.json", mixture.config.model_dump(mode="json"), indent=1)
         _write(scratch / "report.json", mixture.report, indent=1)
@@ -36,10 +38,10 @@ def save_model(
             mixture.router.state_dict(), scratch / "router/model.safetensors"
         )
         _write(scratch / "index" / "concepts.json", [asdict(concept) for concept in concepts])
-        safetensors.numpy.save_file(index.shared, scratch / "index" / "_shared.safetensors")
+        save_arrays(index.shared, scratch / "index" / "_shared.safetensors", compress)
         for name, expert in mixture.experts.items():
             expert.save(scratch / "experts" / name)
-            safetensors.numpy.save_file(index.experts[name], scratch / f"index/{name}.safetensors")
+            save_arrays(index.experts[name], scratch / f"index/{name}.safetensors", compress)
         write_manifest(scratch)
         # The card is the owner's to edit, so the manifest leaves it out.
         (scratch / "README.md").write_text(model_card(mixture, concepts), "utf-8")
@@ -52,7 +54,7 @@ def load_model(folder: Path, device: str) -> tuple[Mixture, list[Concept], Index
     except (RuntimeError, AssertionError, ImportError) as error:
         raise MoeError(f"the device '{device}' is not available; use 'cpu'") from error
     try:
-        config = Config.model_validate(_read(folder / "config.json"))
+        config = _config(folder)
         lexicon = Lexicon.load(folder / "lexicon")
         experts = {
             name: load_expert(own, lexicon, folder / "experts" / name, torch.device(device))
@@ -67,8 +69,8 @@ def load_model(folder: Path, device: str) -> tuple[Mixture, list[Concept], Index
         mixture = Mixture(config, lexicon, experts, gate["tokens"], router, thresholds, report)
         concepts = [Concept.from_dict(own) for own in _read(folder / "index" / "concepts.json")]
         index = Index(
-            safetensors.numpy.load_file(folder / "index" / "_shared.safetensors"),
-            {n: safetensors.numpy.load_file(folder / f"index/{n}.safetensors") for n in experts},
+            load_arrays(folder / "index" / "_shared.safetensors"),
+            {n: load_arrays(folder / f"index/{n}.safetensors") for n in experts},
         )
     except (
         ExpertError,
@@ -78,10 +80,19 @@ def load_model(folder: Path, device: str) -> tuple[Mixture, list[Concept], Index
         TypeError,
         RuntimeError,
         safetensors.SafetensorError,
+        zlib.error,
     ) as error:
         cause = str(error.__cause__ or error).strip().split("\n")[0]
         raise MoeError(f"{folder}: cannot load this model ({cause}); train it again") from error
     return mixture, concepts, index
+
+
+def _config(folder: Path) -> Config:
+    settings = _read(folder / "config.json")
+    for own in settings["experts"].values():
+        if own["kind"] == "pretrained":
+            own.setdefault("pooling", "mean")  # before format 3 there was no other
+    return Config.model_validate(settings)
 
 
 def _write(path: Path, content: Any, indent: int | None = None) -> None:

@@ -10,7 +10,7 @@ import xxhash
 
 from moe.errors import MoeError
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 
 
@@ -49,6 +49,10 @@ def check_destination(folder: Path, overwrite: bool) -> None:
     parent = next(path for path in folder.resolve().parents if path.exists())
     if not parent.is_dir() or not os.access(parent, os.W_OK):
         raise MoeError(f"{folder}: cannot write in {parent}; choose another --out")
+
+
+def folder_bytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
 def _files(folder: Path) -> dict[str, str]:
