@@ -1,13 +1,15 @@
-"""The charts of accuracy and of calibration."""
+"""The charts of accuracy, calibration and memory."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 
 from moe.evaluation.metrics import Estimate
 
 _OURS, _PEERS = "#1f6fb2", "#a6adb4"
+_LEVELS = {"q8": "#1f6fb2", "q6": "#2a9d6f", "q5": "#e08a1e", "q4": "#b2457a"}
 
 
 def plot_accuracy(
@@ -43,3 +45,28 @@ def plot_calibration(curves: Mapping[str, list[list[float]]], title: str, path: 
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
     figure.savefig(path, dpi=110)
+
+
+def plot_memory(
+    panels: Mapping[str, Mapping[str, Sequence[Mapping[str, Any]]]], path: Path
+) -> None:
+    """Each panel maps a level to its points. A hollow point did not run all of its tokens."""
+    figure = Figure(figsize=(12, 7.4), layout="constrained")
+    grid = figure.subplots(2, len(panels) // 2, sharex=True, sharey=True)
+    for axes, (title, lines) in zip(grid.flat, panels.items(), strict=True):
+        for level, points in lines.items():
+            colour = _LEVELS.get(level, "#555555")
+            ran = [point for point in points if point["really ran"]]
+            for own, style, face in ((points, ":", "white"), (ran, "-", colour)):
+                pairs = [(point["tokens"], point["growth MB"]) for point in own]
+                axes.plot(*zip(*pairs, strict=True), f"o{style}", color=colour, mfc=face, ms=4.5)
+            axes.lines[-1].set_label(level)
+        axes.set_title(title, fontsize=11)
+        axes.set_xticks([1024, 8192, 16384, 32768], ["1,024", "8,192", "16,384", "32,768"])
+        axes.grid(axis="y", alpha=0.3)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.legend(frameon=False, ncols=3, loc="upper left", fontsize=9)
+    grid[0, 0].set_ylim(0, grid[0, 0].get_ylim()[1] * 1.1)
+    figure.supxlabel("tokens; at a hollow point the cache was filled directly", fontsize=11)
+    figure.supylabel("peak memory over the program's idle size, MB", fontsize=11)
+    figure.savefig(path, dpi=100)

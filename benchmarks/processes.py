@@ -6,11 +6,13 @@ import sys
 import time
 
 
-def measure_command(*command: str) -> tuple[dict[str, float], str]:
+def measure_command(*command: str, stderr: int | None = None) -> tuple[dict[str, float], str]:
     """The cost of a program, and what it printed. Memory is the peak resident size."""
     # A child's peak starts from its parent's, so a small process in between does the measuring.
     watched = [sys.executable, __file__, *command]
-    output = subprocess.run(watched, check=True, stdout=subprocess.PIPE, text=True).stdout
+    output = subprocess.run(
+        watched, check=True, stdout=subprocess.PIPE, stderr=stderr, text=True, errors="replace"
+    ).stdout
     printed, _, figures = output.rpartition("\n")
     seconds, megabytes = map(float, figures.split())
     return {"seconds": round(seconds, 2), "peak MB": round(megabytes, 1)}, printed

@@ -3,7 +3,6 @@
 import sys
 import time
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from benchmarks.reporting import CACHE, print_table, save_results
 from benchmarks.tasks import descriptions
 from experts.text.normalisation import words
 from moe import ReverseDictionary
+from moe.glossary.concept import Glossary
 from moe.glossary.loading import read_glossary
 
 Search = Callable[[Sequence[str]], object]
@@ -48,8 +48,22 @@ def time_process(*arguments: str) -> dict[str, float]:
     return sorted(runs, key=lambda run: run["seconds"])[len(runs) // 2]
 
 
-def _find_all(model: ReverseDictionary, queries: Sequence[str]) -> object:
-    return list(model.find_all(queries))
+def time_model(folder: Path, queries: Sequence[str]) -> dict[str, float]:
+    model = ReverseDictionary.load(folder)
+    figures = time_queries(lambda some: list(model.find_all(some)), queries)
+    return figures | time_process("-m", "moe", "find", queries[0], "--model", str(folder))
+
+
+def peer_folder(name: str, size: str, glossary: Glossary) -> Path:
+    folder = CACHE / f"speed-{size}-{name}"
+    if not folder.exists():
+        SEARCHERS[name].build(glossary, folder)
+    return folder
+
+
+def time_peer(name: str, folder: Path, queries: Sequence[str]) -> dict[str, float]:
+    figures = time_queries(SEARCHERS[name](folder), queries)
+    return figures | time_process("-m", "benchmarks.peers.searchers", name, str(folder), queries[0])
 
 
 def main() -> None:
@@ -63,18 +77,9 @@ def main() -> None:
             if size == "sample":
                 source, folder = folder, Path(f"{folder}-sample")
                 ReverseDictionary.load(source).index(glossary, folder, overwrite=True)
-            figures = time_queries(partial(_find_all, ReverseDictionary.load(folder)), queries)
-            figures |= time_process("-m", "moe", "find", queries[0], "--model", str(folder))
-            results[f"{size}: Morphemoe {preset}"] = figures
-        for name, searcher in SEARCHERS.items():
-            folder = CACHE / f"speed-{size}-{name}"
-            if not folder.exists():
-                searcher.build(glossary, folder)
-            figures = time_queries(searcher(folder), queries)
-            figures |= time_process(
-                "-m", "benchmarks.peers.searchers", name, str(folder), queries[0]
-            )
-            results[f"{size}: {name}"] = figures
+            results[f"{size}: Morphemoe {preset}"] = time_model(folder, queries)
+        for name in SEARCHERS:
+            results[f"{size}: {name}"] = time_peer(name, peer_folder(name, size, glossary), queries)
         print(f"{size}: done", file=sys.stderr)
     save_results("speed", {"systems": results, "help": time_process("-m", "moe", "--help")})
     header = [

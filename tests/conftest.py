@@ -100,6 +100,47 @@ def backbone(tmp_path_factory, sample):
     return folder
 
 
+@pytest.fixture(scope="session")
+def causal_backbone(tmp_path_factory, sample):
+    """A tiny random Llama in bfloat16, with a byte-level BPE that also knows two other scripts."""
+    import torch
+    from tokenizers.implementations import ByteLevelBPETokenizer
+    from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
+
+    folder = tmp_path_factory.mktemp("causal")
+    pieces = ByteLevelBPETokenizer()
+    texts = [*sample.texts(), *["שלום עולם", "ფიზიკა"] * 200]
+    pieces.train_from_iterator(texts, 1200, show_progress=False)
+    pieces.add_special_tokens(["<s>"])  # last, so that dropping rows moves it
+    pieces.save(str(folder / "tokenizer.json"))
+    tokenizer = PreTrainedTokenizerFast(
+        tokenizer_file=str(folder / "tokenizer.json"), bos_token="<s>"
+    )
+    tokenizer.save_pretrained(folder)
+    torch.manual_seed(0)
+    config = LlamaConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=128,
+        intermediate_size=128,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        num_key_value_heads=1,
+        bos_token_id=tokenizer.bos_token_id,
+        tie_word_embeddings=True,
+    )
+    LlamaForCausalLM(config).bfloat16().save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    import torch
+
+    if request.param == "cuda" and not torch.cuda.is_available():
+        pytest.skip("no GPU")
+    return torch.device(request.param)
+
+
 @pytest.fixture
 def write(tmp_path):
     def write_file(text, name="glossary.txt", encoding="utf-8"):

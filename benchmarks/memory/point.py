@@ -20,6 +20,7 @@ from experts.encoders.pretrained import PretrainedEncoder
 from experts.encoders.small import SmallEncoder
 from experts.lexicon import Lexicon
 from experts.matching.dense import DenseExpert
+from experts.quantization.blockwise import encode
 from experts.quantization.layers import weight_bytes
 from experts.quantization.levels import parse_level
 from moe import ReverseDictionary
@@ -80,6 +81,9 @@ def measure(
     for encoder in encoders.values():  # weights are mapped from their file; count them all
         for parameter in encoder.parameters():
             parameter.max()
+    level = None if cache == "float16" else parse_level(cache)
+    if level:
+        encode(torch.ones(1, 1, device=device), level)  # so that no import is timed
     contexts, seconds = [], {"prefill": 0.0, "singles": 0.0}
     for name in running:
         chunk, prefill = encoders[name].config.prefill_tokens, tokens - SINGLES
@@ -87,7 +91,7 @@ def measure(
         if filled := tokens > REALLY_RUN:
             sizes = [sizes[0], sizes[-1]]
         model, chunks = model_and_chunks(encoders[name], text, sizes + [1] * SINGLES)
-        context = Context(model, tokens, None if cache == "float16" else parse_level(cache))
+        context = Context(model, tokens, level)
         contexts.append(context)  # all stay, as they would to go on with the text
         for step, inputs in enumerate(chunks):
             if filled and step == 1:

@@ -9,6 +9,7 @@ from huggingface_hub import snapshot_download
 from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM
 
 from benchmarks.causal import wordnet_part
+from benchmarks.peers import llama_cpp
 from benchmarks.reporting import CACHE
 from experts.config import PretrainedConfig
 from experts.quantization.levels import Quantization
@@ -66,6 +67,10 @@ def mixture(level: Quantization | None, idle: bool = False) -> Path:
     settings = {"experts": experts, "router": router, "tracking": {"mode": "disabled"}}
     ReverseDictionary.train(wordnet_part().training, folder, Config.model_validate(settings))
     return folder
+
+
+def gguf(level: str, idle: bool = False) -> Path:
+    return llama_cpp.gguf_file(backbone(idle), level, FOLDER / ("idle-gguf" if idle else "gguf"))
 
 
 def text() -> Path:

@@ -9,6 +9,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import torch
+from gguf import GGUFReader
+
 from benchmarks.processes import measure_command
 from moe.errors import MoeError
 
@@ -34,21 +37,18 @@ def gguf_file(backbone: Path, level: str, folder: Path) -> Path:
 
 def weights(path: Path) -> tuple[int, int]:
     """Their bytes and their number."""
-    from gguf import GGUFReader
-
     tensors = GGUFReader(path).tensors
     return sum(int(t.n_bytes) for t in tensors), sum(int(t.n_elements) for t in tensors)
 
 
 def measure(path: Path, tokens: int, run: int, singles: int, cache: str) -> dict[str, Any]:
     """It allocates and clears its whole cache at the start, and here reads `run` tokens."""
-    log = path.with_suffix(".log")
-    cost, _ = measure_command(
+    cost, printed = measure_command(
         *("llama-batched-bench", "-m", str(path), "-c", str(tokens), *_cache(cache)),
         *("-npp", str(run - singles), "-ntg", str(singles), "-npl", "1"),
-        *("--output-format", "jsonl", "--log-file", str(log), "--verbosity", "4"),
+        *("--output-format", "jsonl", "--verbosity", "4", "-t", str(torch.get_num_threads())),
+        stderr=subprocess.STDOUT,
     )
-    printed = log.read_text("utf-8", "replace")
     speeds = json.loads(_found(r'(\{"n_kv_max.*\})', printed))
     return {
         "peak MB": cost["peak MB"],

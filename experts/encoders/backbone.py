@@ -65,7 +65,10 @@ def restore_backbone(
 def save_backbone(tokenizer: Any, model: Any, folder: Path) -> None:
     tokenizer.save_pretrained(folder)
     if not any(isinstance(module, PackedMatrix) for module in model.modules()):
-        model.save_pretrained(folder)
+        # transformers cannot undo the renaming that it applied to format 2's bitsandbytes layers.
+        model.save_pretrained(
+            folder, save_original_format=not getattr(model, "is_quantized", False)
+        )
         return
     model.config.save_pretrained(folder)
     save_file(model.state_dict(), folder / _PACKED)

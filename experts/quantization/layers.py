@@ -22,7 +22,7 @@ class _Packed:
         return self.packed[:]
 
 
-class PackedLinear(_Packed, nn.Linear):  # type: ignore[misc]
+class PackedLinear(_Packed, nn.Linear):  # type: ignore[override]
     """An `nn.Linear` to peft, which therefore puts LoRA on it."""
 
     def __init__(self, packed: PackedMatrix, bias: nn.Parameter | None) -> None:

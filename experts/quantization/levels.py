@@ -6,7 +6,7 @@ Quantization = Literal["q4", "q5", "q6", "q8"]
 
 BITS: dict[Quantization, int] = {"q8": 8, "q6": 6, "q5": 5, "q4": 4}
 BLOCK = 64  # neighbours in a row that share one 16-bit scale
-_NAMES: dict[str, Quantization] = {"int8": "q8", "nf4": "q4"} | {level: level for level in BITS}
+_NAMES: dict[str, Quantization] = {"int8": "q8", "nf4": "q4", **{str(q): q for q in BITS}}
 
 
 def parse_level(name: object) -> Quantization:

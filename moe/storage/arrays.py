@@ -32,7 +32,9 @@ def load_arrays(path: Path) -> Arrays:
         name, compressed, kind = key.partition(_MARK)
         if compressed:
             dtype = np.dtype(kind)
-            planes = np.frombuffer(zlib.decompress(array), np.uint8).reshape(dtype.itemsize, -1)
+            planes = np.frombuffer(zlib.decompress(array.data), np.uint8).reshape(
+                dtype.itemsize, -1
+            )
             steps = np.stack(list(planes), 1).view(dtype).ravel()
             array = steps.cumsum(dtype=dtype) if dtype.kind == "i" else steps
         arrays[name] = array

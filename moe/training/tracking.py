@@ -28,12 +28,15 @@ class Tracker:
         self, figures: Mapping[str, float], answers: Sequence[Mapping[str, Any]]
     ) -> None:
         if self.run:
+            self.run.log(dict(figures))
+            self.log_table("answers", answers)
+
+    def log_table(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
+        if self.run and rows:
             import wandb
 
-            self.run.log(dict(figures))
-            if answers:
-                rows = [list(answer.values()) for answer in answers]
-                self.run.log({"answers": wandb.Table(columns=list(answers[0]), data=rows)})
+            cells = [[row.get(column) for column in rows[0]] for row in rows]
+            self.run.log({name: wandb.Table(columns=list(rows[0]), data=cells)})
 
 
 @contextmanager

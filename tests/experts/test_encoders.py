@@ -7,12 +7,11 @@ from experts.config import Body, PretrainedConfig, SmallConfig
 from experts.encoders.pretrained import PretrainedEncoder
 from experts.encoders.small import SmallEncoder
 from experts.errors import ExpertError
+from experts.quantization.layers import weight_bytes
+from experts.quantization.levels import BITS
+from experts.quantization.matrix import PackedMatrix
 
 TEXTS = ["сила тертя", "прилад для вимірювання тиску в рідинах і газах", "маса"]
-DEVICES = [
-    "cpu",
-    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")),
-]
 
 
 def take_steps(encoder, count=3):
@@ -40,8 +39,10 @@ def test_an_unknown_word_gets_a_vector_from_its_parts(lexicon, sample, level):
     assert new @ kin > new @ stranger + 0.1
 
 
-def test_a_body_reads_word_order_and_ignores_padding(lexicon, sample):
-    encoder = small(lexicon, sample, level="morpheme", body=Body(width=16, learning_rate=0.01))
+@pytest.mark.parametrize("causal", [False, True])
+def test_a_body_reads_word_order_and_ignores_padding(lexicon, sample, causal):
+    body = Body(causal=causal, width=16, learning_rate=0.01)
+    encoder = small(lexicon, sample, level="morpheme", body=body)
     swapped = ["сила тертя", "тертя сила"]
     assert torch.allclose(*encoder.embed(swapped), atol=1e-6)
     take_steps(encoder)
@@ -52,14 +53,13 @@ def test_a_body_reads_word_order_and_ignores_padding(lexicon, sample):
     assert torch.allclose(encoder.embed(texts), alone, atol=1e-5)
 
 
-@pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("quantization", [None, "int8", "nf4"])
-def test_lora_trains_and_survives_saving(backbone, tmp_path, quantization, device):
-    import bitsandbytes as bnb
-
-    config = PretrainedConfig(backbone=str(backbone), quantization=quantization, lora_rank=4)
+@pytest.mark.parametrize("kind", ["backbone", "causal_backbone"])
+@pytest.mark.parametrize("quantization", [None, *BITS])
+def test_lora_trains_and_survives_saving(request, kind, tmp_path, quantization, device):
+    backbone = str(request.getfixturevalue(kind))
+    config = PretrainedConfig(backbone=backbone, quantization=quantization, lora_rank=4)
     torch.manual_seed(0)
-    encoder = PretrainedEncoder.create(config, torch.device(device))
+    encoder = PretrainedEncoder.create(config, device)
     before = encoder.eval().embed(TEXTS)
     take_steps(encoder, 12)
     adapters = [p for name, p in encoder.named_parameters() if "lora_B" in name]
@@ -69,10 +69,47 @@ def test_lora_trains_and_survives_saving(backbone, tmp_path, quantization, devic
 
     encoder.finish()
     encoder.save(tmp_path)
-    loaded = PretrainedEncoder.load(config, tmp_path, torch.device(device))
-    assert torch.allclose(loaded.embed(TEXTS), trained, atol=1e-4)
-    layer = {None: torch.nn.Linear, "int8": bnb.nn.Linear8bitLt, "nf4": bnb.nn.Linear4bit}
-    assert any(type(module) is layer[quantization] for module in loaded.modules())
+    loaded = PretrainedEncoder.load(config, tmp_path, device)
+    for kept in (encoder, loaded):
+        assert torch.allclose(kept.embed(TEXTS), trained, atol=1e-4)
+    levels = {module.level for module in loaded.modules() if isinstance(module, PackedMatrix)}
+    assert levels == {quantization} - {None}
+    floats = [n for n, p in loaded.named_parameters() if p.ndim == 2 and p.is_floating_point()]
+    assert all("lora_" in name for name in floats) == bool(quantization)
+
+
+@pytest.mark.parametrize("causal", [False, True])
+def test_a_packed_small_expert_is_near_its_source_and_survives_saving(
+    lexicon, sample, tmp_path, causal, device
+):
+    body = Body(causal=causal, width=64, learning_rate=0.01)
+    encoder = small(lexicon, sample, level="word", body=body).to(device)
+    take_steps(encoder)
+    texts = [*TEXTS, "?!"]
+    before = encoder.eval().embed(texts)
+    packed = encoder.quantized("q6", None)
+    assert torch.equal(encoder.embed(texts), before)
+    assert 0 < (packed.embed(TEXTS) - before[:3]).norm(dim=1).max() < 0.06
+    assert weight_bytes(packed) < 0.25 * weight_bytes(encoder)
+    packed.save(tmp_path)
+    loaded = SmallEncoder.load(packed.config, lexicon, tmp_path).to(device)
+    assert torch.equal(loaded.embed(texts), packed.embed(texts))
+
+
+@pytest.mark.parametrize("pooling", [None, "mean", "last"])
+def test_a_causal_expert_pools_alike_in_a_batch_and_in_chunks(causal_backbone, pooling):
+    def encoder(**settings):
+        config = PretrainedConfig(backbone=str(causal_backbone), pooling=pooling, **settings)
+        return PretrainedEncoder.create(config, torch.device("cpu")).eval()
+
+    whole, texts = encoder(), [*TEXTS, "", " ".join(TEXTS * 9)]
+    alone = torch.cat([whole.embed([text]) for text in texts])
+    assert torch.allclose(whole.embed(texts), alone, atol=1e-5)
+    errors = [
+        (encoder(prefill_tokens=7, cache_quantization=level).embed(texts) - alone).abs().max()
+        for level in (None, "q8", "q4")
+    ]
+    assert errors[0] < errors[1] < errors[2] < 0.1 and errors[0] < 1e-3
 
 
 def test_a_pickled_backbone_is_refused(backbone, tmp_path):

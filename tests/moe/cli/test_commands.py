@@ -48,6 +48,26 @@ def test_json_is_one_line_a_query(moe, model_folder, write):
     assert {"term", "score", "definition", "experts"} <= set(first["results"][0])
 
 
+def test_quantize_makes_a_smaller_model_that_answers(moe, model_folder):
+    options = ("--model", model_folder, "--level", "Q5", "--out", "small")
+    code, _, err = moe("quantize", *options, "--expert", "word=q8", "--expert", "morpheme=keep")
+    assert code == 0 and "MB became" in err
+    experts = json.loads(Path("small/config.json").read_text())["experts"]
+    levels = [experts[name]["quantization"] for name in ("word", "morpheme", "character")]
+    assert levels == ["q8", None, "q5"]
+    assert "барометр" in moe("find", "прилад для вимірювання тиску", "--model", "small")[1]
+    assert "--overwrite" in moe("quantize", *options)[2]
+    assert "NAME=q4" in moe("quantize", *options, "--expert", "word")[2]
+
+
+def test_estimate_prints_a_table_or_json(moe, causal_backbone):
+    options = ("estimate", causal_backbone / "config.json", "--tokens", 100, 2000, "--cache", "q8")
+    code, out, _ = moe(*options, "--memory", 64)
+    assert code == 0 and "tokens that fit" in out and "A q8 KV cache takes 264 bytes" in out
+    found = json.loads(moe(*options, "--json")[1])
+    assert found["tokens"] == [100, 2000] and len(found["levels"]["q5"]["totals"]) == 2
+
+
 def test_train_index_evaluate_and_inspect_work_together(moe, write):
     glossary = write("маса – міра інертності тіла\nтиск – сила на площу\nвага = важкість\n")
     code, _, err = moe("train", glossary, "--config", "fast")

@@ -3,9 +3,14 @@ import shutil
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from moe import MoeError, ReverseDictionary
+from moe.glossary.concept import Glossary
 from moe.storage import folder as storage
+from moe.storage.arrays import load_arrays, save_arrays
 from moe.storage.manifest import FORMAT
 
 
@@ -22,7 +27,7 @@ def test_a_folder_holds_only_json_safetensors_and_a_card(model_folder):
     assert [path.name for path in model_folder.parent.iterdir()] == [model_folder.name]
 
 
-@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+@pytest.mark.parametrize("number", [*range(1, FORMAT + 1), "2-bitsandbytes"])
 def test_a_folder_of_any_format_gives_the_answer_that_it_gave_then(tmp_path, number):
     """Never regenerate these archives: they stand for what users have saved."""
     shutil.unpack_archive(Path(__file__).with_name(f"format-{number}.zip"), tmp_path)
@@ -31,6 +36,31 @@ def test_a_folder_of_any_format_gives_the_answer_that_it_gave_then(tmp_path, num
     assert [r.term for r in answer.results] == [r["term"] for r in saved["results"]]
     assert answer.results[0].definition == saved["results"][0]["definition"]
     assert answer.results[0].score == pytest.approx(saved["results"][0]["score"], abs=0.01)
+
+
+def test_bitsandbytes_layers_of_format_2_can_be_indexed_saved_and_packed(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format-2-bitsandbytes.zip"), tmp_path)
+    old = ReverseDictionary.load(tmp_path / "model")
+    query = "міра інертності тіла"
+    answer = old.find(query)
+    old.index(Glossary(old.concepts), tmp_path / "indexed")
+    old.quantize("q4", tmp_path / "packed", experts={"int8": "q8"})
+    assert old.find(query) == answer
+    assert ReverseDictionary.load(tmp_path / "indexed").find(query).results == answer.results
+    for name, expert in ReverseDictionary.load(tmp_path / "packed").mixture.experts.items():
+        before, after = (
+            own.encoder.embed([query])[0] for own in (old.mixture.experts[name], expert)
+        )
+        assert 0.99 < before @ after < 1
+
+
+@given(st.lists(arrays(st.sampled_from(["i4", "i8", "u1", "u8", "f2", "?"]), st.integers(0, 40))))
+def test_compressed_arrays_come_back_bit_for_bit(tmp_path_factory, found):
+    path = tmp_path_factory.getbasetemp() / "arrays.safetensors"
+    save_arrays({str(i): array for i, array in enumerate(found)}, path, compress=True)
+    loaded = load_arrays(path)
+    for i, array in enumerate(found):
+        assert (loaded[str(i)].dtype, loaded[str(i)].tobytes()) == (array.dtype, array.tobytes())
 
 
 def test_saving_again_changes_no_file(dictionary, model_folder, tmp_path):

@@ -22,7 +22,7 @@ def report(folder):
     return json.loads((folder / "report.json").read_text("utf-8"))
 
 
-def test_two_processes_train_as_one_does_on_the_same_batches(tmp_path, backbone):
+def test_two_processes_train_as_one_does_on_the_same_batches(tmp_path, backbone, causal_backbone):
     # Dropout differs between processes. An odd batch size makes their shares uneven.
     overrides = {
         "experts.word": None,
@@ -30,6 +30,9 @@ def test_two_processes_train_as_one_does_on_the_same_batches(tmp_path, backbone)
         "experts.morpheme": {"word_dropout": 0, "dimension": 32, "body": {"width": 16}},
         "experts.morpheme.training": {"epochs": 1, "batch_size": 101},
         "experts.lm": {"kind": "pretrained", "backbone": str(backbone), "training": {"epochs": 1}},
+        "experts.packed": {"kind": "pretrained", "backbone": str(causal_backbone)},
+        "experts.packed.quantization": "q8",
+        "experts.packed.training": {"epochs": 1},
         "router.steps": 5,
     }
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -48,6 +51,11 @@ def test_two_processes_train_as_one_does_on_the_same_batches(tmp_path, backbone)
             for run in ("one", "two")
         )
         assert torch.allclose(one, two, atol=2e-3)
+    one, two = (
+        load_file(tmp_path / run / "experts/packed/adapter/adapter_model.safetensors")
+        for run in ("one", "two")
+    )
+    assert all(torch.allclose(one[name], two[name], atol=1e-3) for name in one)
 
 
 def test_a_killed_run_resumes_to_the_same_bytes(tmp_path, tiny, caplog):

@@ -75,7 +75,8 @@ def test_bf16_trains(tmp_path, tiny, backbone):
 
     mixed = tiny | {"mixed_precision": "bf16", "experts.word.body": {"width": 16}}
     mixed |= {
-        "experts.lm": {"kind": "pretrained", "backbone": str(backbone), "training": {"epochs": 1}}
+        "experts.lm": {"kind": "pretrained", "backbone": str(backbone), "training": {"epochs": 1}},
+        "experts.lm.quantization": "q6",
     }
     AcceleratorState._reset_state(True)  # accelerate fixes the precision for the whole process
     try:
