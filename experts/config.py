@@ -92,7 +92,7 @@ class DenseConfig(_Expert):
     """What the experts that have weights share."""
 
     quantization: Quantization | None = None  # of the weights and of the index's vectors
-    prefill_tokens: PositiveInt = 512  # a causal model reads a longer text in chunks of this size
+    prefill_tokens: PositiveInt = 256  # a causal model reads a longer text in chunks of this size
     cache_quantization: Quantization | None = None  # of its keys and values; unset: float16
 
     @field_validator("quantization", "cache_quantization", mode="before")

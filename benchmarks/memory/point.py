@@ -59,7 +59,7 @@ def model_and_chunks(encoder: Encoder, text: str, sizes: list[int]) -> tuple[Any
 
 
 def stores(context: Context) -> list[Tensor]:
-    found = (store for layer in context.layers.values() for store in layer.stores)
+    found = (store for layer in context.layers for store in layer.stores)
     return [t for own in found for t in ([own] if isinstance(own, Tensor) else own.parameters())]
 
 

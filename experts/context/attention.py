@@ -13,7 +13,7 @@ from torch import Tensor
 
 from experts.context.cache import LayerCache
 
-TILE = 512 * 256  # pairs of a query and a key that one head scores at once
+TILE = 256 * 256  # pairs of a query and a key that one head scores at once
 _LONGEST_TILE = 2048  # keys
 
 
@@ -27,10 +27,12 @@ def attend(
     peak = torch.full_like(grouped[..., :1], torch.finfo(grouped.dtype).min)
     total, outputs = torch.zeros_like(peak), torch.zeros_like(grouped)
     size = min(max(1, TILE // count), _LONGEST_TILE)
+    room = grouped.new_empty(grouped.shape[:2].numel() * min(size, end))
     for first in range(max(0, start - window + 1) if window else 0, end, size):
         last = min(first + size, end)
         keys, values = past.read(slice(first, last))
-        scores = grouped @ keys.mT
+        shape = torch.Size([*grouped.shape[:2], last - first])
+        scores = torch.bmm(grouped, keys.mT, out=room[: shape.numel()].view(shape))
         if last > start + 1 or (window and first < end - window):
             ages = torch.arange(start, end)[:, None] - torch.arange(first, last)
             hidden = (ages < 0) | (ages >= (window or end))

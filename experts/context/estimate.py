@@ -1,12 +1,12 @@
 """The memory that a model needs to read a text, from its config alone."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 
 from experts.config import DenseConfig
 from experts.context.attention import TILE
-from experts.context.cache import token_bytes
+from experts.context.cache import layer_shapes, token_bytes
 from experts.context.prefill import can_prefill, is_causal
 from experts.encoders.backbone import hub
 from experts.errors import ExpertError
@@ -34,8 +34,7 @@ class Estimator:
         advice = "give a Hugging Face name, or the path of a model's folder or config.json"
         with hub(f"could not read the config of '{backbone}'", advice) as transformers:
             config = transformers.AutoConfig.from_pretrained(backbone, trust_remote_code=False)
-            self.layers = config.num_hidden_layers
-            if self.layers > _MOST_LAYERS:
+            if config.num_hidden_layers > _MOST_LAYERS:
                 raise ValueError(f"it has over {_MOST_LAYERS:,} layers")
             self.hidden, self.heads = config.hidden_size, config.num_attention_heads
             self.longest: int = config.max_position_embeddings
@@ -50,9 +49,8 @@ class Estimator:
             # An expert leaves the output layer out, but a program that writes text holds it.
             self.model.head = torch.nn.Linear(self.hidden, config.vocab_size, False, "meta")
         self.parameters = sum(parameter.numel() for parameter in self.model.parameters())
-        self.shared_heads = _setting(config, "num_key_value_heads", self.heads)
-        self.head_width = _setting(config, "head_dim", self.hidden // self.heads)
-        self.inner = _setting(config, "intermediate_size", 4 * self.hidden)
+        self.layers = layer_shapes(config) if self.causal else []
+        self.inner: int = getattr(config, "intermediate_size", None) or 4 * self.hidden
         self._weights: dict[Quantization | None, int] = {None: weight_bytes(self.model)}
 
     def weights(self, level: Quantization | None) -> int:
@@ -62,19 +60,14 @@ class Estimator:
         return self._weights[level]
 
     def token_bytes(self, cache: Quantization | None) -> int:
-        size = token_bytes(self.shared_heads, self.head_width, cache)
-        return int(self.layers * size) if self.causal else 0
+        return sum(token_bytes(heads, width, cache) for heads, width in self.layers)
 
     def memory(self, level: Quantization | None, tokens: int, cache: Quantization | None) -> Memory:
         """The rest is what one layer holds while it reads one chunk."""
         chunk = min(tokens, _CHUNK) if self.causal else tokens
         # The feed-forward layer's gate, input and product; the states around it and attention's.
         states = chunk * (3 * self.inner + 8 * self.hidden)
-        scores = 2 * self.heads * min(TILE, chunk * tokens)  # a tile's, and the last one's
+        scores = self.heads * min(TILE, chunk * tokens)
         unpacking = 3 * SLAB if level else 0  # a slab's numbers, indices and values
         rest = _FLOAT * (states + scores + unpacking)
         return Memory(self.weights(level), tokens * self.token_bytes(cache), rest)
-
-
-def _setting(config: Any, key: str, default: int) -> int:
-    return int(getattr(config, key, None) or default)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from experts.config import DenseConfig
 from experts.context.attention import attend, rotation
-from experts.context.cache import LayerCache
+from experts.context.cache import LayerCache, layer_shapes
 from experts.quantization.levels import Quantization
 
 _ATTENTION = "morphemoe"
@@ -56,7 +56,7 @@ class Context:
         self.capacity = capacity
         self.level = level
         self.length = 0
-        self.layers: dict[nn.Module, LayerCache] = {}
+        self.layers: list[LayerCache] = []
 
     @torch.inference_mode()
     def read(self, inputs: Tensor) -> Tensor:
@@ -64,6 +64,11 @@ class Context:
         end = self.length + inputs.shape[1]
         if end > self.capacity:
             raise ValueError(f"this context has room for {self.capacity} tokens, not {end}")
+        # All at once: made between a pass's temporaries, they would pin the holes that those leave.
+        self.layers = self.layers or [
+            LayerCache(len(inputs) * heads, width, self.capacity, self.level, inputs.device)
+            for heads, width in layer_shapes(self.model.config)
+        ]
         positions = torch.arange(self.length, end, device=inputs.device)[None]
         usual = self.model.config._attn_implementation
         self.model.set_attn_implementation(_ATTENTION)
@@ -82,7 +87,7 @@ def _named(inputs: Tensor) -> dict[str, Tensor]:
 
 
 def _attention(
-    layer: nn.Module,
+    layer: Any,
     queries: Tensor,
     keys: Tensor,
     values: Tensor,
@@ -94,9 +99,7 @@ def _attention(
     **unused: Any,
 ) -> tuple[Tensor, None]:
     """transformers calls this in the place of a layer's own attention."""
-    if layer not in context.layers:
-        context.layers[layer] = LayerCache(keys, context.capacity, context.level)
-    past = context.layers[layer]
+    past = context.layers[layer.layer_idx]
     if context.level:
         turn = rotation(past.width, keys.device).to(keys.dtype)
         queries, keys, values = queries @ turn, keys @ turn, values @ turn

@@ -34,14 +34,12 @@ class Alignment:
         self.embed = embed
         self.vectors = vectors
 
-    def index(self, fields: Fields) -> Arrays:
+    def index(self, fields: Fields, pooled: Arrays) -> Arrays:
+        """The expert's `pooled` arrays, with this one's own."""
         lemmas, found = fields.counted
         rarity = sparse.rarity(found["text"])
-        arrays: Arrays = {
-            "lemmas": sparse.pack_strings(lemmas),
-            "lemmas.rarity": rarity,
-            LEMMA_VECTORS: self.vectors.store(self.embed(lemmas)),
-        }
+        arrays = pooled | {"lemmas": sparse.pack_strings(lemmas), "lemmas.rarity": rarity}
+        arrays[LEMMA_VECTORS] = self.vectors.store(self.embed(lemmas), arrays)
         for channel in self.channels:
             table = found[field_of(channel)]
             if channel.startswith("aligned"):
@@ -54,7 +52,7 @@ class Alignment:
 
     def matcher(self, arrays: Arrays, rows: dict[str, int]) -> Matcher:
         numbers, rarity = sparse.unpack_strings(arrays["lemmas"]), arrays["lemmas.rarity"]
-        compare = self.vectors.cosines(arrays[LEMMA_VECTORS])
+        compare = self.vectors.cosines(arrays[LEMMA_VECTORS], arrays)
         postings = {c: sparse.unpack_postings(c, arrays, rows[field_of(c)]) for c in self.channels}
 
         def match(queries: Sequence[str]) -> dict[str, Floats]:

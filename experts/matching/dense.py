@@ -12,7 +12,7 @@ from experts.expert import Matcher, field_of
 from experts.matching.alignment import LEMMA_VECTORS, Alignment
 from experts.matching.fields import Fields
 from experts.matching.sparse import Arrays, Floats
-from experts.matching.vectors import Vectors
+from experts.matching.vectors import CENTRE, Vectors
 from experts.quantization.levels import Quantization
 
 
@@ -37,19 +37,19 @@ class DenseExpert:
             if f"{name}.keys" in earlier
             for key, vector in zip(earlier[f"{name}.keys"].tolist(), earlier[name].T, strict=True)
         }
-        arrays: Arrays = {}
+        arrays: Arrays = {CENTRE: earlier[CENTRE]} if CENTRE in earlier else {}
         for name in self.fields:
             texts = fields.texts[name]
             keys = [xxhash.xxh3_64_intdigest(text.encode()) for text in texts]
             if new := {k: text for k, text in zip(keys, texts, strict=True) if k not in vectors}:
-                encoded = self.vectors.store(self.encoder.embed(list(new.values())))
+                encoded = self.vectors.store(self.encoder.embed(list(new.values())), arrays)
                 vectors.update(zip(new, encoded.T, strict=True))
             arrays[name] = np.ascontiguousarray(np.array([vectors[key] for key in keys]).T)
             arrays[f"{name}.keys"] = np.array(keys, np.uint64)
-        return arrays | (self.alignment.index(fields) if self.alignment else {})
+        return self.alignment.index(fields, arrays) if self.alignment else arrays
 
     def matcher(self, arrays: Arrays, rows: dict[str, int]) -> Matcher:
-        tables = {name: self.vectors.cosines(arrays[name]) for name in self.fields}
+        tables = {name: self.vectors.cosines(arrays[name], arrays) for name in self.fields}
         align = self.alignment.matcher(arrays, rows) if self.alignment else None
 
         def match(queries: Sequence[str]) -> dict[str, Floats]:
@@ -71,5 +71,8 @@ class DenseExpert:
         return packed, packed._converted(arrays, self.vectors)
 
     def _converted(self, arrays: Arrays, source: Vectors) -> Arrays:
-        names = arrays.keys() & {*self.fields, LEMMA_VECTORS}
-        return arrays | {name: self.vectors.convert(arrays[name], source) for name in names}
+        arrays = dict(arrays)
+        for name in (*self.fields, LEMMA_VECTORS):
+            if name in arrays:
+                arrays[name] = self.vectors.convert(arrays[name], source, arrays)
+        return arrays

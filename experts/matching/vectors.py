@@ -1,6 +1,10 @@
 """An index's vectors as they are stored: float16 or packed, with a column for each text.
 
 A few queries multiply with [dimension, texts] twice as fast as with its transpose.
+
+A language model's vectors can be so alike that rounding would drown what tells them apart. So
+what is packed is a vector's offset from a centre, and the offset's part along the centre is kept
+unrounded. A packed column holds the bytes of its codes, of its scales and of that product.
 """
 
 from collections.abc import Callable
@@ -11,10 +15,17 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from experts.quantization.levels import Quantization, row_bytes
+from experts.matching.sparse import Arrays
+from experts.quantization.levels import Quantization
 from experts.quantization.matrix import PackedMatrix
 
 Stored = NDArray[Any]
+
+CENTRE = "centre"  # its name among an expert's arrays
+
+
+def _is_packed(stored: Stored) -> bool:
+    return bool(stored.dtype == np.uint8)
 
 
 class Vectors:
@@ -24,34 +35,52 @@ class Vectors:
         self.dimension = dimension
         self.level = level
 
-    def store(self, vectors: Tensor) -> Stored:
-        """From [texts, dimension]."""
+    def store(self, vectors: Tensor, arrays: Arrays) -> Stored:
+        """From [texts, dimension]. The first vectors to be packed put their centre in `arrays`."""
         if not self.level or not len(vectors):
             return vectors.half().T.contiguous().numpy()
-        return self._columns(PackedMatrix.of(vectors, self.level))
+        centre = torch.from_numpy(arrays.setdefault(CENTRE, vectors.mean(0).numpy()))
+        offsets = vectors - centre
+        return _columns(PackedMatrix.of(offsets, self.level), (offsets @ centre).half()[:, None])
 
-    def convert(self, stored: Stored, source: "Vectors") -> Stored:
-        """From the form of `source`. Nothing is rounded again that is already in this one."""
-        if stored.dtype == np.uint8:
-            assert self.level
-            return self._columns(PackedMatrix.of(source._matrix(stored), self.level))
-        return self.store(torch.from_numpy(stored).T) if self.level else stored
+    def convert(self, stored: Stored, source: "Vectors", arrays: Arrays) -> Stored:
+        """From the form of `source`. Nothing is rounded again that is at this level already."""
+        if not self.level:
+            return stored
+        if not _is_packed(stored):
+            return self.store(torch.from_numpy(stored).T.float(), arrays)
+        offsets, along = source._parts(stored)
+        return _columns(PackedMatrix.of(offsets, self.level), along)
 
-    def cosines(self, stored: Stored) -> Callable[[Tensor], Tensor]:
+    def cosines(self, stored: Stored, arrays: Arrays) -> Callable[[Tensor], Tensor]:
         """[queries, dimension] -> [queries, texts]"""
-        if stored.dtype == np.uint8:
-            return self._matrix(stored)
-        table = torch.from_numpy(stored).float()
-        return lambda vectors: vectors @ table
+        if not _is_packed(stored):
+            table = torch.from_numpy(stored).float()
+            return lambda vectors: vectors @ table
+        (offsets, along), centre = self._parts(stored), torch.from_numpy(arrays[CENTRE])
 
-    def _columns(self, packed: PackedMatrix) -> Stored:
-        parts = [tensor.data.view(torch.uint8) for tensor in (packed.codes, packed.scales)]
-        return torch.cat(parts, 1).T.contiguous().numpy()
+        def compare(vectors: Tensor) -> Tensor:
+            shared = vectors @ centre[:, None]
+            share = shared / centre.square().sum().clamp(min=1e-12)
+            rest: Tensor = offsets(vectors - share * centre)
+            return rest.addmm_(share, along.T.float()).add_(shared)
 
-    def _matrix(self, stored: Stored) -> PackedMatrix:
-        if not self.level or len(stored) != row_bytes(self.dimension, self.level):
-            raise ValueError("the index is not at its expert's level")
-        packed = PackedMatrix(stored.shape[1], self.dimension, self.level, torch.device("cpu"))
-        codes, scales = (tensor.data.view(torch.uint8) for tensor in (packed.codes, packed.scales))
-        codes[:], scales[:] = torch.from_numpy(stored).T.split([codes.shape[1], scales.shape[1]], 1)
-        return packed
+        return compare
+
+    def _parts(self, stored: Stored) -> tuple[PackedMatrix, Tensor]:
+        assert self.level
+        offsets = PackedMatrix(stored.shape[1], self.dimension, self.level, torch.device("cpu"))
+        along = torch.empty(stored.shape[1], 1, dtype=torch.float16)
+        parts = _bytes(offsets, along)
+        found = torch.from_numpy(stored).T.split([part.shape[1] for part in parts], 1)
+        for part, content in zip(parts, found, strict=True):
+            part.copy_(content)
+        return offsets, along
+
+
+def _bytes(offsets: PackedMatrix, along: Tensor) -> list[Tensor]:
+    return [part.data.view(torch.uint8) for part in (offsets.codes, offsets.scales, along)]
+
+
+def _columns(offsets: PackedMatrix, along: Tensor) -> Stored:
+    return torch.cat(_bytes(offsets, along), 1).T.contiguous().numpy()

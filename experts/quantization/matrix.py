@@ -10,7 +10,7 @@ from experts.errors import ExpertError
 from experts.quantization.blockwise import decode, encode
 from experts.quantization.levels import BITS, Quantization, blocks
 
-SLAB = 1 << 19  # weights that a CPU unpacks at once, so that they stay in its cache
+SLAB = 1 << 18  # weights that a CPU unpacks at once, so that they stay in its cache
 _SLAB_ON_ACCELERATOR = 1 << 25
 
 

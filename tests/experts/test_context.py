@@ -70,7 +70,7 @@ def test_the_estimated_weights_and_cache_are_those_that_get_allocated(causal_bac
     _, model = load_backbone(str(causal_backbone), level, torch.device("cpu"))
     context = Context(model, 100, level)
     context.read(torch.zeros(1, 5, dtype=torch.int64))
-    stores = [store for layer in context.layers.values() for store in layer.stores]
+    stores = [store for layer in context.layers for store in layer.stores]
     cache = sum(weight_bytes(store) if level else store.nbytes for store in stores)
     estimate = Estimator(str(causal_backbone)).memory(level, 100, level)
     assert (estimate.weights, estimate.cache) == (weight_bytes(model), cache)

@@ -9,12 +9,12 @@ from experts.config import LexicalConfig
 from experts.matching.alignment import Alignment
 from experts.matching.fields import Fields, best_rows
 from experts.matching.lexical import LexicalExpert
+from experts.matching.vectors import Vectors
 
 
 def open_index(expert, texts):
     rows = {field: [[text] for text in texts] for field in ("name", "lead", "text")}
-    earlier = [] if isinstance(expert, Alignment) else [{}]
-    arrays = expert.index(Fields(rows, expert.lexicon), *earlier)
+    arrays = expert.index(Fields(rows, expert.lexicon), {})
     return expert.matcher(arrays, dict.fromkeys(rows, len(texts)))
 
 
@@ -44,7 +44,9 @@ def test_alignment_credits_a_synonym_once(lexicon):
         return torch.eye(3)[[meanings[lemma] for lemma in lemmas]]
 
     texts = ["швидкість маса", "швидкість темп", "тиск маса", "тиск тиск"]
-    match = open_index(Alignment(["aligned_text", "covered_name"], lexicon, embed), texts)
+    match = open_index(
+        Alignment(["aligned_text", "covered_name"], lexicon, embed, Vectors(3, None)), texts
+    )
     scores = match(["швидкість", "темп"])
     aligned, covered = scores["aligned_text"], scores["covered_name"]
     assert aligned[0, 0] == pytest.approx(aligned[0, 1])

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from experts.errors import ExpertError
+from experts.matching.vectors import Vectors
 from experts.quantization import matrix
 from experts.quantization.bits import pack_bits, unpack_bits
 from experts.quantization.blockwise import codebook
@@ -111,3 +112,12 @@ def test_a_packed_layer_computes_as_a_plain_one_and_keeps_nothing_unpacked(monke
     assert torch.allclose(ours, plain, atol=1e-5)
     gradients = (torch.autograd.grad(y.square().sum(), inputs)[0] for y in (ours, plain))
     assert torch.allclose(*gradients, atol=1e-4)
+
+
+@pytest.mark.parametrize("spread", [0.02, 10])
+def test_a_packed_index_keeps_apart_vectors_however_alike(spread):
+    vectors = torch.nn.functional.normalize(1 + spread * torch.randn(300, 128), dim=1)
+    queries, exact = vectors[:20], vectors[:20] @ vectors[20:].T
+    form, arrays = Vectors(128, "q5"), {}
+    found = form.cosines(form.store(vectors[20:], arrays), arrays)(queries)
+    assert (found - exact).square().mean().sqrt() < 0.06 * exact.std(1).mean()

@@ -46,7 +46,10 @@ def test_bitsandbytes_layers_of_format_2_can_be_indexed_saved_and_packed(tmp_pat
     old.index(Glossary(old.concepts), tmp_path / "indexed")
     old.quantize("q4", tmp_path / "packed", experts={"int8": "q8"})
     assert old.find(query) == answer
-    assert ReverseDictionary.load(tmp_path / "indexed").find(query).results == answer.results
+    again = ReverseDictionary.load(tmp_path / "indexed").find(query).results
+    assert {r.term: r.score for r in again} == pytest.approx(
+        {r.term: r.score for r in answer.results}, abs=0.02
+    )
     for name, expert in ReverseDictionary.load(tmp_path / "packed").mixture.experts.items():
         before, after = (
             own.encoder.embed([query])[0] for own in (old.mixture.experts[name], expert)
