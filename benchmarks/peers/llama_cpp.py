@@ -44,9 +44,9 @@ def weights(path: Path) -> tuple[int, int]:
 def measure(path: Path, tokens: int, run: int, singles: int, cache: str) -> dict[str, Any]:
     """It allocates and clears its whole cache at the start, and here reads `run` tokens."""
     cost, printed = measure_command(
-        *("llama-batched-bench", "-m", str(path), "-c", str(tokens), *_cache(cache)),
+        *("llama-batched-bench", "-m", str(path), "-c", str(tokens), *_settings(cache)),
         *("-npp", str(run - singles), "-ntg", str(singles), "-npl", "1"),
-        *("--output-format", "jsonl", "--verbosity", "4", "-t", str(torch.get_num_threads())),
+        *("--output-format", "jsonl", "--verbosity", "4"),
         stderr=subprocess.STDOUT,
     )
     speeds = json.loads(_found(r'(\{"n_kv_max.*\})', printed))
@@ -60,7 +60,7 @@ def measure(path: Path, tokens: int, run: int, singles: int, cache: str) -> dict
 
 def perplexity(path: Path, text: Path, window: int, windows: int, cache: str) -> float:
     """Of the second half of each window."""
-    options = ("-c", str(window), "--chunks", str(windows), *_cache(cache))
+    options = ("-c", str(window), "--chunks", str(windows), *_settings(cache))
     printed = _run("llama-perplexity", "-m", path, "-f", text, *options)
     return float(_found(r"Final estimate: PPL = ([\d.]+)", printed))
 
@@ -69,8 +69,8 @@ def version() -> str:
     return _found(r"version: (.*)", _run("llama-perplexity", "--version"))
 
 
-def _cache(cache: str) -> tuple[str, ...]:
-    return ("-ctk", CACHES[cache], "-ctv", CACHES[cache])
+def _settings(cache: str) -> tuple[str, ...]:
+    return ("-ctk", CACHES[cache], "-ctv", CACHES[cache], "-t", str(torch.get_num_threads()))
 
 
 def _run(*command: str | Path) -> str:

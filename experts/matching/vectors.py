@@ -58,12 +58,16 @@ class Vectors:
             table = torch.from_numpy(stored).float()
             return lambda vectors: vectors @ table
         (offsets, along), centre = self._parts(stored), torch.from_numpy(arrays[CENTRE])
+        # Every query reads all of an index, so it is held a byte a value, which is quick to read.
+        slabs = [_to_int8(offsets[slab]) for slab in offsets.slabs()]
+        steps = torch.cat([step for _, step in slabs])
 
         def compare(vectors: Tensor) -> Tensor:
             shared = vectors @ centre[:, None]
             share = shared / centre.square().sum().clamp(min=1e-12)
-            rest: Tensor = offsets(vectors - share * centre)
-            return rest.addmm_(share, along.T.float()).add_(shared)
+            across = vectors - share * centre
+            found = torch.cat([across @ table.float() for table, _ in slabs], 1).mul_(steps)
+            return found.addmm_(share, along.T.float()).add_(shared)
 
         return compare
 
@@ -76,6 +80,12 @@ class Vectors:
         for part, content in zip(parts, found, strict=True):
             part.copy_(content)
         return offsets, along
+
+
+def _to_int8(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """int8 [dimension, texts], and the size of each text's step."""
+    steps = rows.abs().amax(1).clamp(min=1e-12) / 127
+    return (rows / steps[:, None]).round_().to(torch.int8).T.contiguous(), steps
 
 
 def _bytes(offsets: PackedMatrix, along: Tensor) -> list[Tensor]:

@@ -59,7 +59,7 @@ def encode(rows: Tensor, level: Quantization, search: bool = True) -> tuple[Tens
 def decode(codes: Tensor, scales: Tensor, level: Quantization, columns: int) -> Tensor:
     """float32 [rows, columns]"""
     values = _look_up(unpack_bits(codes, BITS[level]), level)
-    values.unflatten(1, (-1, BLOCK)).mul_(scales.float()[..., None])
+    values.view(*scales.shape, BLOCK).mul_(scales.float()[..., None])
     return values[:, :columns]
 
 

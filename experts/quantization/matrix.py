@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from experts.errors import ExpertError
 from experts.quantization.blockwise import decode, encode
-from experts.quantization.levels import BITS, Quantization, blocks
+from experts.quantization.levels import BITS, BLOCK, Quantization, blocks
 
 SLAB = 1 << 18  # weights that a CPU unpacks at once, so that they stay in its cache
 _SLAB_ON_ACCELERATOR = 1 << 25
@@ -24,7 +24,8 @@ class PackedMatrix(nn.Module):
         super().__init__()
         self.shape = (rows, columns)
         self.level = level
-        codes = torch.empty(rows, blocks(columns) * BITS[level], dtype=torch.int64, device=device)
+        words = blocks(columns) * BLOCK * BITS[level] // 32
+        codes = torch.empty(rows, words, dtype=torch.int32, device=device)
         scales = torch.empty(rows, blocks(columns), dtype=torch.int16, device=device)
         self.codes = nn.Parameter(codes, requires_grad=False)
         self.scales = nn.Parameter(scales, requires_grad=False)  # the bits of float16
@@ -40,7 +41,7 @@ class PackedMatrix(nn.Module):
         if isinstance(source, PackedMatrix) and source.level == level:
             return source
         packed = cls(source.shape[0], source.shape[1], level, device or source.device)
-        for slab in () if packed.codes.is_meta else packed._slabs():
+        for slab in () if packed.codes.is_meta else packed.slabs():
             packed.write(slab, source[slab].to(packed.device))
             if not packed.scales[slab].view(torch.float16).isfinite().all():
                 raise ExpertError("weights that are NaN or beyond ±65,504 cannot be quantized")
@@ -69,7 +70,7 @@ class PackedMatrix(nn.Module):
         product: Tensor = _Product.apply(inputs, self)
         return product
 
-    def _slabs(self) -> Iterator[slice]:
+    def slabs(self) -> Iterator[slice]:
         budget = SLAB if self.device.type == "cpu" else _SLAB_ON_ACCELERATOR
         rows, columns = self.shape
         size = -(-rows // -(-rows * columns // budget))
@@ -82,11 +83,11 @@ class _Product(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, inputs: Tensor, matrix: PackedMatrix) -> Tensor:
         context.matrix = matrix
-        parts = [inputs @ matrix[slab].to(inputs.dtype).T for slab in matrix._slabs()]
+        parts = [inputs @ matrix[slab].to(inputs.dtype).T for slab in matrix.slabs()]
         return parts[0] if len(parts) == 1 else torch.cat(parts, -1)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
         matrix = context.matrix
-        parts = (gradient[..., s] @ matrix[s].to(gradient.dtype) for s in matrix._slabs())
+        parts = (gradient[..., s] @ matrix[s].to(gradient.dtype) for s in matrix.slabs())
         return sum(parts, next(parts)), None
