@@ -44,13 +44,14 @@ def test_bitsandbytes_layers_of_format_2_can_be_indexed_saved_and_packed(tmp_pat
     query = "міра інертності тіла"
     answer = old.find(query)
     old.index(Glossary(old.concepts), tmp_path / "indexed")
-    old.quantize("q4", tmp_path / "packed", experts={"int8": "q8"})
+    packed = old.quantize("q4", tmp_path / "packed", experts={"int8": "q8"})
+    assert ReverseDictionary.load(tmp_path / "packed").find(query) == packed.find(query)
     assert old.find(query) == answer
     again = ReverseDictionary.load(tmp_path / "indexed").find(query).results
     assert {r.term: r.score for r in again} == pytest.approx(
         {r.term: r.score for r in answer.results}, abs=0.02
     )
-    for name, expert in ReverseDictionary.load(tmp_path / "packed").mixture.experts.items():
+    for name, expert in packed.mixture.experts.items():
         before, after = (
             own.encoder.embed([query])[0] for own in (old.mixture.experts[name], expert)
         )
