@@ -18,6 +18,7 @@ from moe.evaluation.memory import TOKENS
 from moe.training.tracking import tracked
 
 _UNDER_CACHES = "q5"  # the weights beside which the levels of the cache are compared
+_CACHES = ("float16", "q8", "q4")
 _TITLES = {"expert": "One expert", "pair": "A pair", "mixture": "Two pairs, two experts routed"}
 
 
@@ -26,7 +27,7 @@ def panels(device: str) -> dict[str, dict[str, Series]]:
         return {level: Series(system, level, device=device) for level in llama_cpp.WEIGHTS}
 
     def by_cache(system: str, device: str) -> dict[str, Series]:
-        return {level: Series(system, _UNDER_CACHES, level, device) for level in llama_cpp.CACHES}
+        return {level: Series(system, _UNDER_CACHES, level, device) for level in _CACHES}
 
     return {f"{_TITLES[system]}, by weights": by_weights(system, device) for system in SYSTEMS} | {
         "llama.cpp, by weights": by_weights(LLAMA_CPP, "cpu"),

@@ -15,10 +15,7 @@ _SLAB_ON_ACCELERATOR = 1 << 25
 
 
 class PackedMatrix(nn.Module):
-    """Both tensors are integers, so that casting a model to another precision leaves them alone.
-
-    They are frozen parameters, as buffers would be sent to every process at every step.
-    """
+    """Both tensors are integers, so that casting a model to another precision leaves them alone."""
 
     def __init__(self, rows: int, columns: int, level: Quantization, device: torch.device) -> None:
         super().__init__()

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from accelerate import Accelerator
+from torch.nn.parallel import DistributedDataParallel
 from tqdm import tqdm
 
 from experts.encoders.encoder import Encoder
@@ -42,6 +43,9 @@ def train_expert(
     done = load_checkpoint(checkpoint, adam)
     if done:
         log.info("%s: resuming after step %d of %d", name, done, steps)
+    # Each process packs the same weights itself, and neither gloo nor NCCL could send int16.
+    packed = [key for key, own in encoder.named_parameters() if not own.is_floating_point()]
+    DistributedDataParallel._set_params_and_buffers_to_ignore_for_model(encoder, packed)
     model, optimiser = accelerator.prepare(encoder, adam)
     model.train()
     saved = time.monotonic()
