@@ -47,10 +47,9 @@ def main() -> None:
     task = wordnet_part()
     test = task.reported["test"]
     queries = [query for query, use in zip(task.queries, test, strict=True) if use]
-    found, seconds = {}, {}
+    found = {}
     for stage, overrides in STAGES.items():
         model = ReverseDictionary.load(trained(task, "causal", overrides))
-        seconds[stage] = model.mixture.report["training seconds"]
         for name, only in {"pair": None, "word": ["word"], "subword": ["subword"]}.items():
             found[f"{stage}: {name}"] = np.array(model.evaluate(queries, only).ranks)
     found |= {name: ranks[test] for name, ranks in peer_ranks(task).items()}
@@ -58,12 +57,12 @@ def main() -> None:
     after, before = (found[f"{stage}: pair"] for stage in list(STAGES)[:2])
     gains = {f"acc@{rank}": vars(lead(after, before, rank)) for rank in (1, 10)}
     systems = {name: {m: vars(f) for m, f in own.items()} for name, own in figures.items()}
-    results = {"queries": len(queries), "candidates": _CONCEPTS, "training seconds": seconds}
+    results = {"queries": len(queries), "candidates": _CONCEPTS}
     save_results("causal", results | {"gain from LoRA": gains, "systems": systems})
     metrics = ("acc@1", "acc@10", "mrr")
     rows = [[name, *(share(own[m].value) for m in metrics)] for name, own in figures.items()]
     print_table(["System", "At 1", "At 10", "MRR"], rows)
-    print(results, gains)
+    print("Gain of the pair from LoRA:", gains)
 
 
 if __name__ == "__main__":
