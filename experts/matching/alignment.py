@@ -38,7 +38,7 @@ class Alignment:
         """The expert's `pooled` arrays, with this one's own."""
         lemmas, found = fields.counted
         rarity = sparse.rarity(found["text"])
-        arrays = pooled | {"lemmas": sparse.pack_strings(lemmas), "lemmas.rarity": rarity}
+        arrays: Arrays = {**pooled, "lemmas": sparse.pack_strings(lemmas), "lemmas.rarity": rarity}
         arrays[LEMMA_VECTORS] = self.vectors.store(self.embed(lemmas), arrays)
         for channel in self.channels:
             table = found[field_of(channel)]
