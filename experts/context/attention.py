@@ -8,7 +8,6 @@ import math
 from functools import cache
 
 import torch
-from scipy.fft import dct
 from torch import Tensor
 
 from experts.context.cache import LayerCache
@@ -50,4 +49,6 @@ def attend(
 @cache
 def rotation(width: int, device: torch.device) -> Tensor:
     """Spreads a key's few large channels over all of them, so that they do not set its scale."""
+    from scipy.fft import dct
+
     return torch.tensor(dct(torch.eye(width).numpy(), norm="ortho"), device=device)

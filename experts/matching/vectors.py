@@ -49,6 +49,8 @@ class Vectors:
             return stored
         if not _is_packed(stored):
             return self.store(torch.from_numpy(stored).T.float(), arrays)
+        if source.level == self.level:
+            return stored
         offsets, along = source._parts(stored)
         return _columns(PackedMatrix.of(offsets, self.level), along)
 
