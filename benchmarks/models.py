@@ -28,9 +28,9 @@ def trained(task: Task, preset: str, overrides: Overrides = ()) -> Path:
     return folder
 
 
-def searching(task: Task, preset: str) -> ReverseDictionary:
+def searching(task: Task, preset: str, overrides: Overrides = ()) -> ReverseDictionary:
     """The trained model over the task's candidates."""
-    model = ReverseDictionary.load(trained(task, preset))
+    model = ReverseDictionary.load(trained(task, preset, overrides))
     return model if task.indexed is task.training else model.index(task.indexed)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 
 from experts.config import ExpertConfig, LexicalConfig, PretrainedConfig, SmallConfig
+from experts.embeddings.space import Space
 from experts.encoders.pretrained import PretrainedEncoder
 from experts.encoders.small import SmallEncoder
 from experts.expert import Expert
@@ -19,11 +20,12 @@ def create_expert(
     lexicon: Lexicon,
     entries: Sequence[str],
     device: torch.device,
+    vectors: Space | None = None,
 ) -> Expert:
     """An untrained expert whose vocabulary covers `entries`, one text a concept."""
     if isinstance(config, LexicalConfig):
         return LexicalExpert(config, lexicon)
-    return DenseExpert(SmallEncoder.create(config, lexicon, entries).to(device))
+    return DenseExpert(SmallEncoder.create(config, lexicon, entries, vectors).to(device))
 
 
 def create_pretrained(config: PretrainedConfig, device: torch.device) -> Expert:

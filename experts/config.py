@@ -15,7 +15,9 @@ from pydantic import (
 from experts.quantization.levels import Quantization, parse_level
 
 Share = Annotated[float, Field(ge=0, lt=1)]
-Level = Literal["word", "morpheme", "character"]
+Level = Literal["word", "morpheme", "character", "bpe", "wordpiece", "unigram"]
+CompositionName = Literal["ngrams", "morphemes", "cnn", "bilstm", "attention"]
+VocabularySize = Annotated[int, Field(ge=1, le=1_000_000)] | Literal["volt"]
 PooledChannel = Literal["name", "lead", "gloss", "text", "context"]
 LexicalChannel = PooledChannel | Literal["quoted_name"]
 AlignedChannel = Literal[
@@ -88,6 +90,19 @@ class _Expert(_Strict):
         return list(self.channels | (self.bare or {}))
 
 
+class LevelConfig(_Strict):
+    """The pieces that an expert sees in a word."""
+
+    level: Level
+    vocabulary_size: VocabularySize = 4000  # at the levels that learn one
+
+    @model_validator(mode="after")
+    def _volt_chooses_for_bpe(self) -> "LevelConfig":
+        if self.vocabulary_size == "volt" and self.level != "bpe":
+            raise ValueError("volt chooses a vocabulary for the level bpe only")
+        return self
+
+
 class DenseConfig(_Expert):
     """What the experts that have weights share."""
 
@@ -101,12 +116,13 @@ class DenseConfig(_Expert):
         return None if value is None else parse_level(value)
 
 
-class SmallConfig(DenseConfig):
+class SmallConfig(DenseConfig, LevelConfig):
     """An expert trained from scratch."""
 
     kind: Literal["small"] = "small"
-    level: Level
     dimension: PositiveInt = 256
+    composition: CompositionName | None = None  # of unknown words; unset: the known n-grams' sum
+    vectors: str | None = None  # a folder or file of word vectors to start from
     body: Body | None = None
     word_dropout: Share = 0.3
     channels: dict[PooledChannel | AlignedChannel, float] = Field(
@@ -114,6 +130,12 @@ class SmallConfig(DenseConfig):
     )
     bare: dict[PooledChannel | AlignedChannel, float] | None = None
     training: Schedule = Schedule()
+
+    @model_validator(mode="after")
+    def _only_words_are_composed(self) -> "SmallConfig":
+        if self.composition and self.level != "word":
+            raise ValueError("a composition is for the level word; the others sum their pieces")
+        return self
 
 
 class PretrainedConfig(DenseConfig):
@@ -131,11 +153,10 @@ class PretrainedConfig(DenseConfig):
     training: PretrainedSchedule = PretrainedSchedule()
 
 
-class LexicalConfig(_Expert):
+class LexicalConfig(_Expert, LevelConfig):
     """A sparse matcher, which needs no training."""
 
     kind: Literal["lexical"] = "lexical"
-    level: Level
     weighting: Literal["bm25", "cosine"] = "bm25"
     channels: dict[LexicalChannel, float] = Field({"lead": 0.3, "text": 0.7}, min_length=1)
     bare: dict[LexicalChannel, float] | None = None

@@ -1,9 +1,10 @@
 """Levels: the pieces that an expert sees in a lemma."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 
+from experts.config import LevelConfig
 from experts.lexicon import Lexicon
+from experts.segmentation.segmenters import morphemes
 
 Pieces = list[list[str]]
 
@@ -15,28 +16,33 @@ def ngrams(lemma: str, longest: int = 5) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _words(lemmas: Sequence[str], lexicon: Lexicon) -> Pieces:
+def _words(lemmas: Sequence[str], lexicon: Lexicon, config: LevelConfig) -> Pieces:
     return [[f"[{lemma}]"] for lemma in lemmas]
 
 
-def _characters(lemmas: Sequence[str], lexicon: Lexicon) -> Pieces:
+def _characters(lemmas: Sequence[str], lexicon: Lexicon, config: LevelConfig) -> Pieces:
     return [ngrams(lemma) for lemma in lemmas]
 
 
-def _morphemes(lemmas: Sequence[str], lexicon: Lexicon) -> Pieces:
-    """The morphemes of each level of segmentation, and adjacent ones joined.
-
-    A prefix and a root together often mean what neither does alone.
-    """
-    pieces: list[dict[str, None]] = [{} for _ in lemmas]
-    for segmenter in lexicon.segmenters.values():
-        for own, split in zip(pieces, segmenter.split(lemmas), strict=True):
-            own.update(dict.fromkeys([*split, *map("".join, pairwise(split))]))
-    return [list(own) for own in pieces]
+def _morphemes(lemmas: Sequence[str], lexicon: Lexicon, config: LevelConfig) -> Pieces:
+    return morphemes(lemmas, lexicon.segmenters)
 
 
-LEVELS: dict[str, Callable[[Sequence[str], Lexicon], Pieces]] = {
+def _subwords(lemmas: Sequence[str], lexicon: Lexicon, config: LevelConfig) -> Pieces:
+    """A token that begins a word is another piece than the same letters inside one."""
+    splits = lexicon.vocabulary(config).split(lemmas)
+    return [list(dict.fromkeys([f"<{first}", *rest])) for first, *rest in splits]
+
+
+LEVELS: dict[str, Callable[[Sequence[str], Lexicon, LevelConfig], Pieces]] = {
     "word": _words,
     "morpheme": _morphemes,
     "character": _characters,
+    "bpe": _subwords,
+    "wordpiece": _subwords,
+    "unigram": _subwords,
 }
+
+
+def pieces_of(lemmas: Sequence[str], lexicon: Lexicon, config: LevelConfig) -> Pieces:
+    return LEVELS[config.level](lemmas, lexicon, config)

@@ -1,29 +1,33 @@
-"""What the experts of one model share about words: lemmas and morphemes."""
+"""What the experts of one model share about words: lemmas, morphemes and subword vocabularies."""
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from safetensors.numpy import load_file, save_file
-
-from experts.segmentation.marks import Split
+from experts.config import LevelConfig
 from experts.segmentation.segmenter import Segmenter
-from experts.segmentation.unsupervised import discover_splits
+from experts.segmentation.segmenters import (
+    Segmenters,
+    learn_segmenters,
+    load_segmenters,
+    save_segmenters,
+)
+from experts.segmentation.splitter import Split
 from experts.text.lemmas import Lemmatiser, detect_language
 from experts.text.normalisation import words
+from experts.vocabularies.subwords import SUBWORDS, as_segmenter
+from experts.vocabularies.volt import volt
 
-UNSUPERVISED = "unsupervised"
-# A few marked entries in a plain glossary are too little to learn from.
-_LEAST_MARKED_SHARE = 0.1
+VOCABULARIES = "vocabularies"
 
 
 @dataclass(frozen=True)
 class Lexicon:
     lemmatiser: Lemmatiser
-    segmenters: dict[str, Segmenter]  # by level of segmentation
-    examples: dict[str, int]  # how many split words each segmenter learned from
+    segmenters: Segmenters  # by level of segmentation
+    vocabularies: Segmenters = field(default_factory=dict)  # by method and size, as `bpe-4000`
 
     @classmethod
     def learn(
@@ -32,42 +36,57 @@ class Lexicon:
         splits: Mapping[str, Mapping[str, Split]],
         language: str = "auto",
         seed: int = 0,
+        *,
+        method: str = "linear",
+        segmenters: Segmenters | None = None,
+        levels: Iterable[LevelConfig] = (),
     ) -> "Lexicon":
-        """Learn from a glossary's texts and its marks, or from the texts alone."""
+        """Learn from a glossary's texts and marks whatever is not given, and `levels` need."""
         counts = Counter(word for text in texts for word in words(text))
-        least = max(1, len(counts) * _LEAST_MARKED_SHARE)
-        levels = {level: found for level, found in splits.items() if len(found) >= least}
-        if not levels:
-            marked = {word: split for found in splits.values() for word, split in found.items()}
-            levels = {UNSUPERVISED: discover_splits(counts, seed) | marked}
+        language = detect_language(texts) if language == "auto" else language
+        lemmatiser = Lemmatiser.learn(language, counts)
+        segmenters = segmenters or learn_segmenters(counts, splits, language, method, seed)
+        lemmas: Counter[str] = Counter()
+        for word, count in counts.items():
+            lemmas[lemmatiser(word)] += count
+        wanted = {_name(own): own for own in levels if own.level in SUBWORDS}
         return cls(
-            Lemmatiser.learn(detect_language(texts) if language == "auto" else language, counts),
-            {level: Segmenter.learn(found) for level, found in levels.items()},
-            {level: len(found) for level, found in levels.items()},
+            lemmatiser,
+            {level: own.compact() for level, own in segmenters.items()},
+            {name: _vocabulary(lemmas, own) for name, own in wanted.items()},
         )
 
     def lemmas(self, text: str) -> list[str]:
         known = self.lemmatiser.known
         return [known.get(word) or self.lemmatiser(word) for word in words(text)]
 
+    def vocabulary(self, config: LevelConfig) -> Segmenter:
+        return self.vocabularies[_name(config)]
+
     def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        stored = {
-            "language": self.lemmatiser.language,
-            "lemmas": self.lemmatiser.known,
-            "examples": self.examples,
-            "exceptions": {level: s.exceptions for level, s in self.segmenters.items()},
-        }
+        save_segmenters(self.segmenters, folder)
+        if self.vocabularies:
+            save_segmenters(self.vocabularies, folder / VOCABULARIES)
+        stored = {"language": self.lemmatiser.language, "lemmas": self.lemmatiser.known}
         (folder / "lexicon.json").write_text(json.dumps(stored, ensure_ascii=False), "utf-8")
-        weights = {level: segmenter.weights for level, segmenter in self.segmenters.items()}
-        save_file(weights, folder / "segmenters.safetensors")
 
     @classmethod
     def load(cls, folder: Path) -> "Lexicon":
         stored = json.loads((folder / "lexicon.json").read_text("utf-8"))
-        weights = load_file(folder / "segmenters.safetensors")
-        return cls(
-            Lemmatiser(stored["language"], stored["lemmas"]),
-            {level: Segmenter(own, weights[level]) for level, own in stored["exceptions"].items()},
-            stored["examples"],
-        )
+        lemmatiser = Lemmatiser(stored["language"], stored["lemmas"])
+        return cls(lemmatiser, load_segmenters(folder), load_vocabularies(folder))
+
+
+def load_vocabularies(folder: Path) -> Segmenters:
+    return load_segmenters(folder / VOCABULARIES) if (folder / VOCABULARIES).is_dir() else {}
+
+
+def _name(config: LevelConfig) -> str:
+    return f"{config.level}-{config.vocabulary_size}"
+
+
+def _vocabulary(counts: Counter[str], config: LevelConfig) -> Segmenter:
+    size = config.vocabulary_size
+    return as_segmenter(
+        volt(counts).tokenizer if size == "volt" else SUBWORDS[config.level](counts, size)
+    )

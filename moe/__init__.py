@@ -8,11 +8,27 @@ from moe.errors import MoeError
 if TYPE_CHECKING:
     from moe.dictionary import ReverseDictionary
     from moe.evaluation.queries import Labelled
+    from moe.subwords.segmenting import MorphemeSegmenter
+    from moe.subwords.vectors import WordVectors
+    from moe.subwords.vocabulary import SubwordVocabulary
 
-__all__ = ["Labelled", "MoeError", "ReverseDictionary"]
+__all__ = [
+    "Labelled",
+    "MoeError",
+    "MorphemeSegmenter",
+    "ReverseDictionary",
+    "SubwordVocabulary",
+    "WordVectors",
+]
 
 # Imported on first use, so that `moe --help` starts at once.
-_HOMES = {"ReverseDictionary": "moe.dictionary", "Labelled": "moe.evaluation.queries"}
+_HOMES = {
+    "ReverseDictionary": "moe.dictionary",
+    "Labelled": "moe.evaluation.queries",
+    "MorphemeSegmenter": "moe.subwords.segmenting",
+    "SubwordVocabulary": "moe.subwords.vocabulary",
+    "WordVectors": "moe.subwords.vectors",
+}
 
 
 def __getattr__(name: str) -> Any:

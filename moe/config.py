@@ -39,12 +39,23 @@ class Tracking(BaseModel):
     name: str | None = None
 
 
+class Segmentation(BaseModel):
+    """Where the morphemes come from."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    method: Literal["linear", "neural"] = "linear"  # of learning from the glossary's marks
+    model: str | None = None  # a folder whose segmenter is used instead
+    corrections: str | None = None  # a file of splits that always win
+
+
 class Config(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     seed: int = Field(0, ge=0, lt=2**31)
     language: str = Field("auto", pattern=r"^(auto|[a-z]{2,3})$")
     experts: dict[ExpertName, ExpertConfig] = Field(min_length=1)
+    segmentation: Segmentation = Segmentation()
     router: RouterConfig = RouterConfig()
     mixed_precision: Literal["no", "fp16", "bf16"] | None = None  # unset: as accelerate launched
     checkpoint_seconds: float = Field(60, ge=0)

@@ -1,6 +1,7 @@
 """An encoder trained from scratch: pieces sum to words, and words to a text."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -8,23 +9,27 @@ from typing import Any
 import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
-from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag, normalize
 
 from experts.config import SmallConfig
+from experts.embeddings.compositions import COMPOSITIONS, Composition
+from experts.embeddings.space import Space
 from experts.encoders.body import TransformerBody
 from experts.encoders.encoder import Encoder
+from experts.encoders.starting import start_composition, starting_table
 from experts.encoders.vocabulary import Vocabulary
 from experts.lexicon import Lexicon
 from experts.matching import sparse
 from experts.quantization.layers import pack_layers, sharing_weights
 from experts.quantization.levels import Quantization
 from experts.quantization.matrix import PackedMatrix
+from experts.segmentation.segmenters import morphemes
 
 _SPELT_SHARE = 0.1  # of known words in training, so that the character fallback learns too
 _SHORTEST_WITH_DROPOUT = 4  # words; a name keeps all of its own
-_SCALE = 0.1
+_BUCKETS = 1 << 15  # of a composition that hashes
+_NETWORK_RATE = 0.1  # a composition's layers learn at this share of the tables' rate
 
 
 class SmallEncoder(Encoder):
@@ -41,23 +46,42 @@ class SmallEncoder(Encoder):
         self.table: nn.Parameter | PackedMatrix = nn.Parameter(table)
         self.register_buffer("rarity", rarity)
         self.body = TransformerBody(config.body, config.dimension, config) if config.body else None
+        self.composition: Composition | None = None
+        if config.composition:
+            pieces = partial(morphemes, segmenters=vocabulary.lexicon.segmenters)
+            self.composition = COMPOSITIONS[config.composition](config.dimension, _BUCKETS, pieces)
 
     @classmethod
     def create(
-        cls, config: SmallConfig, lexicon: Lexicon, entries: Sequence[str]
+        cls,
+        config: SmallConfig,
+        lexicon: Lexicon,
+        entries: Sequence[str],
+        vectors: Space | None = None,
     ) -> "SmallEncoder":
-        vocabulary, usage = Vocabulary.learn(config.level, lexicon, entries)
+        vocabulary, usage = Vocabulary.learn(config, lexicon, entries)
         rarity = sparse.rarity(usage)
-        table = _starting_table(
-            sparse.with_values(usage, usage.data * rarity[usage.indices]), config
-        )
-        return cls(config, vocabulary, table, torch.from_numpy(rarity))
+        weighted = sparse.with_values(usage, usage.data * rarity[usage.indices])
+        table = starting_table(weighted, vocabulary, vectors)
+        encoder = cls(config, vocabulary, table, torch.from_numpy(rarity))
+        if encoder.composition:
+            rows = table * encoder.rarity[:, None]
+            start_composition(encoder.composition, vocabulary, rows, sparse.frequencies(usage))
+        return encoder
+
+    def train(self, mode: bool = True) -> "SmallEncoder":
+        """A composition keeps the statistics that it started with, as checkpoints hold none."""
+        super().train(mode)
+        for layer in self.modules():
+            if isinstance(layer, nn.BatchNorm1d):
+                layer.eval()
+        return self
 
     @classmethod
     def load(cls, config: SmallConfig, lexicon: Lexicon, folder: Path) -> "SmallEncoder":
         state = load_file(folder / "model.safetensors")
         numbers = sparse.unpack_strings(state.pop("pieces").numpy())
-        vocabulary = Vocabulary(config.level, numbers, lexicon)
+        vocabulary = Vocabulary(config, numbers, lexicon)
         table = torch.empty(len(numbers), config.dimension, device="meta")
         encoder = cls(config, vocabulary, table, state["rarity"])
         encoder._pack(torch.device("meta"))
@@ -74,6 +98,7 @@ class SmallEncoder(Encoder):
         copy = SmallEncoder(config, self.vocabulary, torch.empty(0), self.rarity)
         del copy.table
         copy.table, copy.body = self.table, self.body and sharing_weights(self.body)
+        copy.composition = self.composition and sharing_weights(self.composition)
         copy.finish()
         return copy
 
@@ -93,6 +118,9 @@ class SmallEncoder(Encoder):
         groups = [{"params": [self.table], "lr": self.config.training.learning_rate}]
         if self.body and self.config.body:
             groups += [{"params": [*self.body.parameters()], "lr": self.config.body.learning_rate}]
+        for name, own in self.composition.named_parameters() if self.composition else ():
+            share = 1 if name == "table.weight" else _NETWORK_RATE
+            groups += [{"params": [own], "lr": share * self.config.training.learning_rate}]
         return groups
 
     def forward(self, texts: Sequence[str]) -> Tensor:
@@ -143,24 +171,16 @@ class SmallEncoder(Encoder):
         if isinstance(table, PackedMatrix):
             used, pieces = pieces.unique(return_inverse=True)
             table = table[used]
-        return embedding_bag(
+        summed = embedding_bag(
             pieces, table, sizes.cumsum(0) - sizes, mode="sum", per_sample_weights=weights
         )
+        unknown = [i for i, bag in enumerate(bags) if not len(bag)]
+        if self.composition is None or not (unknown or self.training):
+            return summed
+        # With a spare word, as every process must use every weight in every step.
+        composed = self.composition(self.composition.pieces([*(lemmas[i] for i in unknown), "-"]))
+        at = self._tensor(np.array(unknown, np.int64))
+        return summed.index_add(0, at, composed[:-1].to(summed.dtype))
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.table.device)
-
-
-def _starting_table(usage: csr_array, config: SmallConfig) -> Tensor:
-    """Latent semantic analysis, so that pieces of the same entries start near one another.
-
-    The noise keeps apart those that always occur together.
-    """
-    from sklearn.utils.extmath import randomized_svd
-
-    table = torch.randn(usage.shape[1], config.dimension) * _SCALE / 2
-    if rank := min(config.dimension, *usage.shape):
-        _, _, topics = randomized_svd(sparse.unit_rows(usage), rank, n_iter=2, random_state=0)
-        directions = normalize(torch.from_numpy(topics.T.copy()).float(), dim=1)
-        table[:, :rank] += directions * _SCALE * config.dimension**0.5
-    return table

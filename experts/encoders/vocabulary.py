@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from experts.levels import LEVELS, ngrams
+from experts.config import SmallConfig
+from experts.levels import ngrams, pieces_of
 from experts.lexicon import Lexicon
 from experts.matching import sparse
 
@@ -19,10 +20,13 @@ _CACHED_LEMMAS = 200_000
 
 
 class Vocabulary:
-    """At word level, a lemma with no row of its own falls back to its character n-grams."""
+    """At word level, a lemma with no row of its own falls back to its character n-grams.
 
-    def __init__(self, level: str, numbers: dict[str, int], lexicon: Lexicon) -> None:
-        self.level = level
+    With a composition it has no pieces here, and the encoder composes it.
+    """
+
+    def __init__(self, config: SmallConfig, numbers: dict[str, int], lexicon: Lexicon) -> None:
+        self.config = config
         self.numbers = numbers
         self.lexicon = lexicon
         self._cache: dict[str, Numbers] = {}
@@ -30,13 +34,13 @@ class Vocabulary:
 
     @classmethod
     def learn(
-        cls, level: str, lexicon: Lexicon, entries: Sequence[str]
+        cls, config: SmallConfig, lexicon: Lexicon, entries: Sequence[str]
     ) -> tuple["Vocabulary", csr_array]:
         """A vocabulary, and how much each entry holds of each piece: [entries, pieces]."""
         rows = [lexicon.lemmas(entry) for entry in entries]
         lemmas = sparse.vocabulary(rows)
-        pieces = LEVELS[level](list(lemmas), lexicon)
-        if level == "word":
+        pieces = pieces_of(list(lemmas), lexicon, config)
+        if config.level == "word" and not config.composition:
             spellings = (ngrams(lemma, _LONGEST_FALLBACK) for lemma in lemmas)
             pieces = [own + spelling for own, spelling in zip(pieces, spellings, strict=True)]
         numbers = sparse.vocabulary(pieces)
@@ -53,7 +57,7 @@ class Vocabulary:
         commonest = np.argsort(-frequency, kind="stable")[:_MOST_PIECES]
         kept = commonest[(frequency[commonest] >= least) | is_word[commonest]]
         names = list(numbers)
-        return cls(level, {names[k]: i for i, k in enumerate(kept)}, lexicon), usage[:, kept]
+        return cls(config, {names[k]: i for i, k in enumerate(kept)}, lexicon), usage[:, kept]
 
     def encode(self, lemmas: Sequence[str], spelt: Collection[str] = ()) -> list[Numbers]:
         """Each lemma's piece numbers. Lemmas in `spelt` take the fallback even when known."""
@@ -61,9 +65,10 @@ class Vocabulary:
             self._cache, self._spelling_cache = {}, {}
         cache = self._cache
         if new := [lemma for lemma in lemmas if lemma not in cache]:
-            for lemma, pieces in zip(new, LEVELS[self.level](new, self.lexicon), strict=True):
+            spells = self.config.level == "word"
+            for lemma, pieces in zip(new, pieces_of(new, self.lexicon, self.config), strict=True):
                 found = self._known(pieces)
-                cache[lemma] = found if len(found) or self.level != "word" else self._spell(lemma)
+                cache[lemma] = self._spell(lemma) if spells and not len(found) else found
         return [self._spell(lemma) if lemma in spelt else cache[lemma] for lemma in lemmas]
 
     def _spell(self, lemma: str) -> Numbers:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from experts.config import LexicalConfig
 from experts.expert import Matcher
-from experts.levels import LEVELS
+from experts.levels import pieces_of
 from experts.lexicon import Lexicon
 from experts.matching import quotation, sparse
 from experts.matching.fields import Fields
@@ -27,7 +27,7 @@ class LexicalExpert:
 
     def index(self, fields: Fields, earlier: Arrays) -> Arrays:
         lemmas, counts = fields.counted
-        pieces = LEVELS[self.config.level](lemmas, self.lexicon)
+        pieces = pieces_of(lemmas, self.lexicon, self.config)
         numbers = sparse.vocabulary(pieces)
         spelling = sparse.counts(pieces, numbers)
         found = {name: counts[name] @ spelling for name in {"text", *self.fields}}
@@ -64,7 +64,7 @@ class LexicalExpert:
         """A matcher has no weights."""
 
     def _pieces(self, query: str) -> list[str]:
-        pieces = LEVELS[self.config.level](self.lexicon.lemmas(query), self.lexicon)
+        pieces = pieces_of(self.lexicon.lemmas(query), self.lexicon, self.config)
         return list(sparse.vocabulary(pieces))
 
     def _weigh(self, found: csr_array, rarity: Floats) -> csr_array:

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 
-from experts.segmentation.marks import Split
+from experts.segmentation.splitter import Split
 
 # Morfessor is slow, so it sees the commonest words and the boundary classifier does the rest.
 _MOST_WORDS, _LONGEST_WORD, _EPOCHS = 8000, 40, 3

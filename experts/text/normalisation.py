@@ -7,16 +7,15 @@ import regex
 
 from experts.text.symbol_font import SYMBOL_FONT
 
+APOSTROPHES, INVISIBLE, _DASHES = "’ʼ‘`´ʹ′‛ʻ", "\u00ad\u200b\u2060\ufeff", "‐‑‒–—―−"
 _PUNCTUATION = str.maketrans(
-    dict.fromkeys("’ʼ‘`´ʹ′‛ʻ", "'")
-    | dict.fromkeys("‐‑‒–—―−", "-")
-    | dict.fromkeys("\u00ad\u200b\u2060\ufeff", None)
+    dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys(_DASHES, "-") | dict.fromkeys(INVISIBLE, None)
 )
 _CONTROL = regex.compile(r"\p{Cc}")
 _PRIVATE = regex.compile("[\uf020-\uf0ff]")
-_UNUSUAL = regex.compile("[’ʼ‘`´ʹ′‛ʻ‐‑‒–—―−\u00ad\u200b\u2060\ufeff]")
+_UNUSUAL = regex.compile(f"[{APOSTROPHES}{_DASHES}{INVISIBLE}]")
 # Only accents on Cyrillic vowels are stress: й, ї, ѓ and é are letters.
-_STRESS = regex.compile("(?<=[аеєиіїоуюяыэё])[\u0300\u0301]+")
+STRESS = regex.compile("(?<=[аеєиіїоуюяыэё])[\u0300\u0301]+")
 # Chinese and Japanese have no spaces, so each ideograph stands for a word.
 WORD = regex.compile(r"(?V1)\p{Han}|[\w--[_\p{Han}]]+(?:'[\p{L}\p{M}]+)*")
 _CYRILLIC = regex.compile(r"\p{Cyrillic}")
@@ -44,7 +43,7 @@ def normalise(text: str) -> str:
     if _CYRILLIC.search(text):
         if _LATIN.search(text):
             text = _WORD_WITH_LATIN.sub(lambda found: _one_script(found[0]), text)
-        text = unicodedata.normalize("NFC", _STRESS.sub("", unicodedata.normalize("NFD", text)))
+        text = unicodedata.normalize("NFC", STRESS.sub("", unicodedata.normalize("NFD", text)))
     return " ".join(text.split())
 
 

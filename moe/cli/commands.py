@@ -1,14 +1,13 @@
 """Each command, as a thin caller of the Python API."""
 
-import json
 import logging
 import shlex
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from moe.cli import display
+from moe.cli import display, subword_commands
+from moe.cli.streams import print_json
 from moe.dictionary import ReverseDictionary
 from moe.evaluation.queries import check_query, gather_labelled, read_queries
 from moe.storage.manifest import folder_bytes
@@ -25,7 +24,7 @@ def find(arguments: Namespace) -> None:
     notes: dict[str, None] = {}
     for answer in dictionary.find_all(queries, arguments.top, arguments.experts):
         if arguments.json:
-            _print_json(answer.to_dict())
+            print_json(answer.to_dict())
         else:
             print(display.answer(answer, with_query=len(queries) > 1))
             notes |= dict.fromkeys(result.note for result in answer.results if result.note)
@@ -78,7 +77,7 @@ def estimate(arguments: Namespace) -> None:
         arguments.backbone, arguments.tokens, arguments.cache, arguments.memory
     )
     if arguments.json:
-        _print_json(needs.to_dict())
+        print_json(needs.to_dict())
     else:
         print(display.estimate(needs))
 
@@ -88,7 +87,7 @@ def evaluate(arguments: Namespace) -> None:
     dictionary = ReverseDictionary.load(arguments.model, arguments.device)
     evaluation = dictionary.evaluate(queries, arguments.experts)
     if arguments.json:
-        _print_json(evaluation.to_dict())
+        print_json(evaluation.to_dict())
     else:
         print(display.evaluation(evaluation))
 
@@ -96,7 +95,7 @@ def evaluate(arguments: Namespace) -> None:
 def inspect(arguments: Namespace) -> None:
     inspection = ReverseDictionary.inspect(arguments.glossary)
     if arguments.json:
-        _print_json(inspection.to_dict())
+        print_json(inspection.to_dict())
     else:
         print(display.inspection(inspection))
 
@@ -104,11 +103,7 @@ def inspect(arguments: Namespace) -> None:
 COMMANDS: dict[str, Callable[[Namespace], None]] = {
     command.__name__: command
     for command in (find, train, index, quantize, estimate, evaluate, inspect)
-}
-
-
-def _print_json(content: dict[str, Any]) -> None:
-    print(json.dumps(content, ensure_ascii=False))
+} | subword_commands.COMMANDS
 
 
 def _announce(out: Path) -> None:

@@ -1,23 +1,15 @@
 """The command line's options."""
 
 from argparse import ArgumentParser, ArgumentTypeError
+from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from experts.quantization.levels import BITS
+from moe.cli.options import Parser, add_verb, positive
+from moe.cli.subword_parser import add_subword_verbs
 
 _GLOSSARY = "a .txt, .csv or .tsv file, 'physics' for the real dictionary, 'wordnet' or 'sample'"
-
-
-class _Parser(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message}; see '{self.prog} --help'\n")
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise ArgumentTypeError(f"expected a number, 1 or more, not '{text}'")
-    return int(text)
 
 
 def _expert_level(text: str) -> tuple[str, str | None]:
@@ -28,19 +20,16 @@ def _expert_level(text: str) -> tuple[str, str | None]:
 
 
 def build_parser() -> ArgumentParser:
-    parser = _Parser(prog="moe", description="Describe a concept and get its term.")
+    parser = Parser(prog="moe", description="Describe a concept and get its term.")
     verbs = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def verb(name: str, summary: str) -> ArgumentParser:
-        added = verbs.add_parser(name, help=summary, description=summary)
-        added.add_argument("--quiet", action="store_true", help="show no progress or notes")
-        return added
+    verb = partial(add_verb, verbs)
 
     find = verb("find", "find the terms for a description")
     asked = find.add_mutually_exclusive_group(required=True)
     asked.add_argument("query", nargs="*", default=[], help="a description")
     asked.add_argument("--queries", type=Path, metavar="FILE", help="one query a line, or a table")
-    find.add_argument("--top", type=_positive, default=10, metavar="N", help="results a query (10)")
+    find.add_argument("--top", type=positive, default=10, metavar="N", help="results a query (10)")
 
     train = verb("train", "train a model on one glossary or more")
     index = verb("index", "put a model's experts over another glossary, with no training")
@@ -80,7 +69,7 @@ def build_parser() -> ArgumentParser:
     )
     estimate.add_argument("backbone", metavar="BACKBONE", help="a hub name, folder or config.json")
     estimate.add_argument(
-        "--tokens", nargs="+", default=[], type=_positive, metavar="N", help="lengths of text"
+        "--tokens", nargs="+", default=[], type=positive, metavar="N", help="lengths of text"
     )
     estimate.add_argument("--cache", help="level of the KV cache (float16)", **level)
     estimate.add_argument("--memory", type=float, metavar="GB", help="show what fits in this much")
@@ -111,4 +100,5 @@ def build_parser() -> ArgumentParser:
         command.add_argument("--device", default="cpu", help="where the experts run (cpu)")
     for command in (find, evaluate, inspect, estimate):
         command.add_argument("--json", action="store_true", help="print JSON and nothing else")
+    add_subword_verbs(verb)
     return parser

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from experts.segmentation.marks import Split
+from experts.segmentation.splitter import Split
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,12 @@ from moe.errors import MoeError
 MAX_FILE_BYTES = 200 << 20
 
 
+def detect_encoding(content: bytes) -> str | None:
+    """None for what is not text."""
+    found = detect(content, encoding_era=EncodingEra.MODERN_WEB, max_bytes=len(content) + 1)
+    return found["encoding"]
+
+
 def read_text(path: Path) -> str:
     """A text file in whatever encoding it was saved, with plain line ends."""
     try:
@@ -17,11 +23,10 @@ def read_text(path: Path) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise MoeError(f"{path}: {error.strerror}; check the path") from error
-    found = detect(content, encoding_era=EncodingEra.MODERN_WEB, max_bytes=len(content) + 1)
-    if found["encoding"] is None:
+    if (encoding := detect_encoding(content)) is None:
         raise MoeError(f"{path}: not a text file; save it as UTF-8 text")
     try:
-        text = content.decode(found["encoding"])
+        text = content.decode(encoding)
     except UnicodeDecodeError as error:
         raise MoeError(f"{path}: damaged text at byte {error.start}; save it as UTF-8") from error
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

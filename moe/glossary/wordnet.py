@@ -33,6 +33,13 @@ def wordnet_entries() -> list[Entry]:
     return [entry for _, entry in ranked]
 
 
+def wordnet_glosses() -> str:
+    """Plain English text: each synset's gloss and examples on a line."""
+    files = _files()
+    lines = (line for part in _PARTS for _, line in _lines(files[f"data.{part}"]))
+    return "\n".join(line.partition(" | ")[2] for line in lines)
+
+
 def _entries(part: str, files: dict[str, str]) -> Iterator[tuple[int, Entry]]:
     """Each entry, after its rank among the senses of its word. The format is wndb(5WN)."""
     index = (line.split() for _, line in _lines(files[f"index.{part}"]))

@@ -3,15 +3,25 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from moe.errors import MoeError
 
-def write_file(path: Path, content: bytes) -> None:
+
+def check_new_file(path: Path, overwrite: bool) -> None:
+    if path.exists() and not path.is_file():
+        raise MoeError(f"{path}: is not a plain file; give --out the name of one")
+    if path.exists() and not overwrite:
+        raise MoeError(f"{path}: already exists; choose another --out or --overwrite")
+
+
+def write_file(path: Path, chunks: Iterable[bytes]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(path.name + ".partial")
-    partial.write_bytes(content)
+    with partial.open("wb") as file:
+        file.writelines(chunks)
     _flush(partial)
     partial.replace(path)
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from experts.config import ExpertConfig, LexicalConfig, PretrainedConfig
-from experts.lexicon import UNSUPERVISED
 from moe.glossary.concept import Concept
 from moe.mixture.mixture import Mixture
 from moe.mixture.quantizing import dropped_scripts
@@ -23,7 +22,10 @@ def model_card(mixture: Mixture, concepts: Sequence[Concept]) -> str:
         f"- Indexed: {len(concepts):,} concepts, with {labelled:,} labelled descriptions. "
         "The folder holds their text.",
         f"- Language: {lexicon.lemmatiser.language}. Lemmas: {lexicon.lemmatiser.method}.",
-        *(f"- Segmentation: {_segmentation(*level)}." for level in lexicon.examples.items()),
+        *(
+            f"- Segmentation: {level} level, {own.origin}."
+            for level, own in lexicon.segmenters.items()
+        ),
         f"- Fusion: {mixture.config.router.fusion}.",
         *([f"- Scripts that it no longer reads: {dropped}."] if dropped else []),
         *(f"- {note}" for note in dict.fromkeys(c.note for c in concepts if c.note)),
@@ -47,21 +49,14 @@ def model_card(mixture: Mixture, concepts: Sequence[Concept]) -> str:
     return "\n".join([*lines, "", method, ""])
 
 
-def _segmentation(level: str, words: int) -> str:
-    if level == UNSUPERVISED:
-        return (
-            f"unsupervised, as the glossary has few or no `&` marks. Morfessor split {words:,} "
-            "words, and a boundary classifier learned from those"
-        )
-    return f"{level} level, learned from the `&` marks of {words:,} word forms"
-
-
 def _describe(config: ExpertConfig) -> str:
     if isinstance(config, LexicalConfig):
         return f"{config.weighting} matcher, {config.level} level"
     packed = f", at {config.quantization}" if config.quantization else ""
     if isinstance(config, PretrainedConfig):
         return f"`{config.backbone}` with LoRA of rank {config.lora_rank}{packed}"
+    if config.composition:
+        packed = f", unknown words by {config.composition}{packed}"
     if not config.body:
         return f"summed embeddings, {config.level} level{packed}"
     kind = "causal transformer" if config.body.causal else "transformer"

@@ -49,6 +49,8 @@ def save_model(
 
 def load_model(folder: Path, device: str) -> tuple[Mixture, list[Concept], Index]:
     """Read a folder that `verify` has passed."""
+    if not (folder / "index").is_dir():
+        raise MoeError(f"{folder}: holds no dictionary; 'moe train GLOSSARY --out DIR' makes one")
     try:
         torch.zeros(1, device=device)
     except (RuntimeError, AssertionError, ImportError) as error:

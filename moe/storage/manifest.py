@@ -10,7 +10,7 @@ import xxhash
 
 from moe.errors import MoeError
 
-FORMAT = 3
+FORMAT = 4
 MANIFEST = "manifest.json"
 
 
@@ -24,11 +24,11 @@ def write_manifest(folder: Path) -> None:
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
 
 
-def verify(folder: Path) -> None:
-    """Refuse a folder that is not a whole model of a known format."""
+def verify(folder: Path, within: str = "") -> None:
+    """Refuse a folder that is not a whole model of a known format. `within` is a part to check."""
     for name, checksum in _files(folder).items():
         path = folder / name
-        if not path.is_file() or _checksum(path) != checksum:
+        if name.startswith(within) and (not path.is_file() or _checksum(path) != checksum):
             fault = "has changed" if path.is_file() else "is missing"
             raise MoeError(f"{folder}: damaged model, {name} {fault}; copy or train it again")
 

@@ -23,7 +23,7 @@ def save_checkpoint(path: Path, step: int, optimiser: Optimizer, finished: bool)
         tensors[f"{i}.value"] = parameter.detach()
         if not finished:
             tensors |= {f"{i}.{key}": value for key, value in optimiser.state[parameter].items()}
-    write_file(path, save(tensors))
+    write_file(path, [save(tensors)])
 
 
 @torch.no_grad()

@@ -17,6 +17,7 @@ from moe.errors import MoeError
 from moe.glossary.concept import Glossary
 from moe.storage.folder import save_model
 from moe.training.stages import train_mixture
+from moe.training.subwords import input_stamps
 
 # The other processes wait while the main one indexes.
 _PATIENCE = timedelta(hours=6)
@@ -59,5 +60,5 @@ def _fingerprint(glossary: Glossary, config: Config) -> str:
     """Names a run by what decides its result, so that no other run resumes from it."""
     settings = config.model_dump_json(exclude={"tracking", "checkpoint_seconds"})
     return hashlib.sha256(
-        repr((settings, glossary.concepts, glossary.splits)).encode()
+        repr((settings, glossary.concepts, glossary.splits, input_stamps(config))).encode()
     ).hexdigest()[:12]

@@ -12,7 +12,6 @@ from experts.building import create_expert, create_pretrained
 from experts.config import LexicalConfig, PretrainedConfig
 from experts.encoders.small import SmallEncoder
 from experts.expert import Expert
-from experts.lexicon import Lexicon
 from experts.matching.dense import DenseExpert
 from moe.config import Config
 from moe.glossary.concept import Glossary
@@ -26,6 +25,7 @@ from moe.training.expert_loop import train_expert
 from moe.training.holdout import Holdout, hold_out
 from moe.training.pairs import batches, count_steps, training_pairs
 from moe.training.router_loop import fit_router, shortlist
+from moe.training.subwords import learn_lexicon, starting_vectors
 from moe.training.thresholds import derive_thresholds
 from moe.training.tracking import Tracker, tracked
 from moe.training.validation import validate
@@ -45,8 +45,10 @@ def train_mixture(
             with accelerator.main_process_first():
                 pretrained[name] = create_pretrained(own, accelerator.device)
 
+    vectors = starting_vectors(config)
+
     log.info("Learning lemmas and morphemes from %d concepts", len(glossary.concepts))
-    lexicon = Lexicon.learn(list(glossary.texts()), glossary.splits, config.language, config.seed)
+    lexicon = learn_lexicon(glossary, config)
     documents = [Document.of(concept) for concept in glossary.concepts]
     holdout = hold_out(documents, lexicon, config.router, config.seed)
     entries = [document.text for document in holdout.documents]
@@ -56,7 +58,9 @@ def train_mixture(
         if isinstance(own, PretrainedConfig):
             experts[name] = pretrained[name]
         else:
-            experts[name] = create_expert(own, lexicon, entries, accelerator.device)
+            experts[name] = create_expert(
+                own, lexicon, entries, accelerator.device, vectors.get(name)
+            )
     set_seed(config.seed)
     mixture = Mixture(
         config, lexicon, experts, learn_gate_tokens(entries, lexicon), new_router(config)
