@@ -1,4 +1,6 @@
+import io
 import os
+import random
 import threading
 from collections import Counter
 from functools import partial
@@ -11,6 +13,7 @@ from hypothesis import settings
 from experts.lexicon import Lexicon
 from experts.text.normalisation import words
 from moe import ReverseDictionary
+from moe.cli.main import main
 from moe.glossary.loading import read_glossary
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -162,3 +165,33 @@ def server(tmp_path, monkeypatch):
     yield folder, f"http://127.0.0.1:{site.server_port}/"
     site.shutdown()
     site.server_close()
+
+
+@pytest.fixture
+def moe(capsys, monkeypatch, tmp_path):
+    """The command, in this process and an empty folder: its code, output and messages."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=b""):
+        given = stdin.encode() if isinstance(stdin, str) else stdin
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(given)))
+        try:
+            code = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            code = stop.code
+        return code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def topics(tmp_path_factory):
+    """A text whose lines each keep to one of two topics, and the words of those topics."""
+    stems = [
+        ["boil", "roast", "cook", "grill", "toast"],
+        ["paint", "sketch", "draw", "tint", "ink"],
+    ]
+    groups = [[stem + end for stem in own for end in ("", "ing", "ed", "er")] for own in stems]
+    chance, path = random.Random(0), tmp_path_factory.mktemp("texts") / "topics.txt"
+    path.write_text("\n".join(" ".join(chance.choices(groups[i % 2], k=100)) for i in range(100)))
+    return path, groups

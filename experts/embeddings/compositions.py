@@ -41,9 +41,12 @@ class Composition(nn.Module, ABC):
 class NgramSum(Composition):
     """fastText's composition (Bojanowski et al., 2017). An unused bucket stays zero."""
 
+    offset: Tensor
+
     def __init__(self, dimension: int, buckets: int, morphemes: Morphemes) -> None:
         super().__init__(dimension, buckets, morphemes)
         self.table = nn.Embedding.from_pretrained(torch.zeros(buckets, dimension), freeze=False)
+        self.register_buffer("offset", torch.zeros(dimension))  # of every word
 
     def pieces(self, words: Sequence[str]) -> csr_array:
         return hashed_ngrams(words, self.buckets)
@@ -56,7 +59,7 @@ class NgramSum(Composition):
         else:
             used, numbers = numbers.unique(return_inverse=True)
             rows, starts = table(used), starts.long()
-        return self._pool(rows, numbers, starts, shares)
+        return self._pool(rows, numbers, starts, shares) + self.offset
 
     def _pool(self, rows: Tensor, numbers: Tensor, starts: Tensor, shares: Tensor) -> Tensor:
         return embedding_bag(numbers, rows, starts, mode="sum", per_sample_weights=shares)
@@ -85,7 +88,9 @@ class NgramAttention(NgramSum):
         # Bounded scores need no shift before the softmax's exponent.
         weights = (2 * torch.tanh(likeness / 2)).exp().float()
         totals = weights.new_zeros(len(starts)).index_add(0, owners, weights)
-        return super()._pool(rows, numbers, starts, weights / totals.index_select(0, owners))
+        return super()._pool(
+            rows, numbers, starts, weights / totals.index_select(0, owners) / shares
+        )
 
 
 class _LetterReader(Composition):

@@ -49,8 +49,8 @@ def _bracketed(words: Sequence[str]) -> tuple[NDArray[np.uint64], NDArray[np.int
 
 
 def _matrix(numbers: NDArray[Any], counts: Iterable[int], width: int) -> csr_array:
-    """Each row's values add up to 1, so a product with a table gives the mean of its pieces."""
+    """A word's n pieces weigh 1 / sqrt(n) each. By their mean, long words would come out short."""
     sizes = counts if isinstance(counts, np.ndarray) else np.fromiter(counts, np.int64)
-    shares = np.repeat(1 / sizes.clip(1).astype(np.float32), sizes)
+    shares = np.repeat(sizes.clip(1).astype(np.float32) ** -0.5, sizes)
     starts = np.append(0, sizes.cumsum()).astype(np.int32)
     return csr_array((shares, numbers, starts), (len(sizes), width))

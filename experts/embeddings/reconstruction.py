@@ -11,7 +11,7 @@ from torch.nn.functional import embedding_bag
 
 from experts.embeddings.compositions import Composition, MorphemeSum, NgramSum
 
-_RIDGE, _ITERATIONS = 0.01, 15
+_RIDGE, _ITERATIONS = 0.25, 15
 _EPOCHS, _LEAST_STEPS, _WORDS_A_STEP, _LEARNING_RATE = 8, 60, 256, 0.01
 
 

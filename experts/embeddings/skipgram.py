@@ -25,6 +25,7 @@ _BASE_ODDS = -np.log(_NEGATIVES)  # of any pair; without it, all vectors bend on
 _WORDS_A_STEP, _LEAST_STEPS = 1024, 20  # the latter in an epoch
 _TOKENS_SEEN, _EPOCHS = 30_000_000, (3, 50)
 _NETWORK_RATE = 0.002
+_OFFSET = 0.5  # of the mean length of a vector
 _TRUSTED_COUNT = 20  # a word this frequent gets half of the lookup table's greatest share
 
 
@@ -62,7 +63,8 @@ def train_skipgram(
     hashed = None
     if isinstance(composition, NgramSum):
         # Full steps for rare n-grams would let each word keep noise of its own.
-        hashed, composition.table.sparse = _Rows(composition.table.weight.data, 5.0, 100.0), True
+        hashed, composition.table.sparse = _Rows(composition.table.weight.data, 1.0, 2500.0), True
+        context.values[:, -1] = 0  # so that no gradient reaches the last dimension
     layers = [own for name, own in composition.named_parameters() if name != "table.weight"]
     adam = torch.optim.Adam(layers, fused=True) if layers else None
     pieces, noise = composition.pieces(corpus.words), np.cumsum(corpus.counts**0.75)
@@ -84,8 +86,12 @@ def train_skipgram(
 
     composition.eval()
     trust = torch.from_numpy(corpus.counts / (corpus.counts + _TRUSTED_COUNT)).float()
-    # Hashed pieces can hold a word's own meaning, and a reader of letters hardly can.
-    return composer(corpus.words).lerp(table.values, trust[:, None] * (0.3 if hashed else 1))
+    if not isinstance(composition, NgramSum):  # a reader of letters hardly holds a word's meaning
+        return composer(corpus.words).lerp(table.values, trust[:, None])
+    vectors = composer(corpus.words).lerp(table.values, 0.3 * trust[:, None])
+    # With a constant in the last dimension, the noisy direction of a short vector counts for less.
+    vectors[:, -1] = composition.offset[-1] = _OFFSET * vectors.norm(dim=1).mean()
+    return vectors
 
 
 def _steps(
@@ -109,7 +115,9 @@ def _gradients(
 
     It is written out, since autograd would keep a vector for every pair.
     """
+    contexts.sum_duplicates()
     starts, near = _long(contexts.indptr), _long(contexts.indices)
+    times = torch.from_numpy(contexts.data).float()
     with warnings.catch_warnings(action="ignore"):  # torch calls its sparse rows a beta
         pairs = torch.sparse_csr_tensor(starts, near, torch.zeros(len(near)), contexts.shape)
     # The same pairs by context; each value is that pair's place among the pairs by word.
@@ -119,14 +127,13 @@ def _gradients(
     owners, firsts = _long(turned.indices), _long(turned.indptr[used])
 
     far = table[negatives]
-    weights = starts.diff()[:, None] * (_NEGATIVES / len(negatives))
+    weights = torch.from_numpy(contexts.sum(1)).float()[:, None] * (_NEGATIVES / len(negatives))
     pushes = torch.sigmoid(words @ far.T + _BASE_ODDS) * weights
     to_words, to_far = pushes @ far, pushes.flatten(0, 1).T @ words.flatten(0, 1)
     to_near = torch.zeros(len(used), table.shape[1])
     for own, gradient in zip(words, to_words, strict=True):
-        pulls = (
-            torch.sparse.sampled_addmm(pairs, own, table.T).values() + _BASE_ODDS
-        ).sigmoid() - 1
+        scores = torch.sparse.sampled_addmm(pairs, own, table.T).values()
+        pulls = times * (torch.sigmoid(scores + _BASE_ODDS) - 1)
         gradient += embedding_bag(near, table, starts[:-1], mode="sum", per_sample_weights=pulls)
         pulls = pulls[turned.data]
         to_near += embedding_bag(owners, own, firsts, mode="sum", per_sample_weights=pulls)

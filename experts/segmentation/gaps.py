@@ -1,19 +1,21 @@
 """Methods that give odds to each gap between two letters, and the splits that follow from them."""
 
 import heapq
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_expit
+from scipy.special import log_expit, log_softmax
 
-from experts.segmentation.splitter import Alternatives, Split, Weights, cut
+from experts.segmentation.splitter import Alternatives, Split, cut
 from experts.text.letters import Hashes, code_points, extended
 
 REACH = 5  # letters seen on each side of a gap
-_WORDS_AT_ONCE = 2048
+_WORDS_AT_ONCE, _TOGETHER = 1024, 3
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Letters:
     places: NDArray[np.intp]  # of the words' letters in `padded`
     lengths: NDArray[np.int64]
     starts: NDArray[np.int64]  # of each word in `places`
+    _hashes: dict[tuple[int, int], Hashes] = field(default_factory=dict)
 
     @classmethod
     def of(cls, words: Sequence[str]) -> "Letters":
@@ -33,7 +36,7 @@ class Letters:
         padded = code_points(padding + padding.join(words) + padding)
         return cls(padded, places, lengths, lengths.cumsum() - lengths)
 
-    @property
+    @cached_property
     def inner(self) -> NDArray[np.bool_]:
         """The gaps that are not the end of a word."""
         return np.diff(self.places, append=-1) == 1
@@ -41,7 +44,7 @@ class Letters:
     def windows(self, spans: Sequence[tuple[int, int]]) -> list[Hashes]:
         """For each gap, a hash of the letters in each span. Offset 0 is the letter after it."""
         near = {offset: self.padded[self.places + 1 + offset] for offset in range(-REACH, REACH)}
-        hashes: dict[tuple[int, int], Hashes] = {}
+        hashes = self._hashes
         for start, end in spans:
             own = np.full(1, (start + REACH + 1) << 32, np.uint64)
             for offset in range(start, end):
@@ -57,41 +60,87 @@ def boundaries(splits: Sequence[Split]) -> NDArray[np.bool_]:
     return np.bincount(ends - 1) > 0
 
 
-class GapSplitter(ABC):
-    weights: Weights
+@dataclass(frozen=True)
+class _Odds:
+    """The least certain gaps of a word are decided together, and the others each alone."""
 
+    letters: Letters
+    log_odds: NDArray[np.float32]
+    candidates: NDArray[np.bool_]  # [candidates, letters]: every way to decide the former
+    scores: NDArray[np.float64]  # [candidates, words]: their logits
+    doubtful: NDArray[np.bool_]  # [letters]
+
+
+class GapSplitter(ABC):
     @abstractmethod
     def log_odds(self, words: Sequence[str], letters: Letters) -> NDArray[np.float32]:
         """That a morpheme ends at each letter."""
 
+    def costs(self, letters: Letters, candidates: NDArray[np.bool_]) -> NDArray[np.float64] | None:
+        """[candidates, words]: what speaks against whole splits, if the method looks at those."""
+        return None
+
     def split(self, words: Sequence[str]) -> list[Split]:
         splits = []
-        for start in range(0, len(words), _WORDS_AT_ONCE):
-            batch = words[start : start + _WORDS_AT_ONCE]
-            letters = Letters.of(batch)
+        for odds in self._weighed(words):
+            letters = odds.letters
+            best = np.repeat(odds.scores.argmax(0), letters.lengths)
+            cuts = odds.candidates[best, np.arange(len(best))]
             # One array with a space at each cut and a line break after each word, cut up as text.
-            marks = np.where(letters.inner, (self.log_odds(batch, letters) > 0) * 32, 10)
+            marks = np.where(letters.inner, cuts * ord(" "), ord("\n"))
             both = np.stack([letters.padded[letters.places], marks], 1).astype(np.uint32)
             lines = both[both > 0].tobytes().decode("utf-32-le").split("\n")
             splits += [tuple(line.split(" ")) for line in lines[:-1]]
         return splits
 
     def alternatives(self, words: Sequence[str], top: int) -> list[Alternatives]:
-        found = []
+        found: list[Alternatives] = []
+        for odds in self._weighed(words):
+            chances = log_softmax(odds.scores, axis=0).T.tolist()
+            for start, own in zip(odds.letters.starts.tolist(), chances, strict=True):
+                found.append(_likeliest(words[len(found)], odds, start, own, top))
+        return found
+
+    def _weighed(self, words: Sequence[str]) -> Iterator[_Odds]:
         for start in range(0, len(words), _WORDS_AT_ONCE):
             batch = words[start : start + _WORDS_AT_ONCE]
             letters = Letters.of(batch)
-            odds = np.split(self.log_odds(batch, letters), letters.starts[1:])
-            found += [_likeliest(w, own[:-1], top) for w, own in zip(batch, odds, strict=True)]
-        return found
+            log_odds = np.where(letters.inner, self.log_odds(batch, letters), np.inf)
+            doubts, word = np.abs(log_odds), np.repeat(np.arange(len(batch)), letters.lengths)
+            ranks = np.empty_like(word)  # of each gap in its word, from the least certain
+            ranks[np.argsort(word - 1 / (2 + doubts))] = np.arange(len(word)) - letters.starts[word]
+            flipped = (np.arange(1 << _TOGETHER)[:, None] >> ranks.clip(0, _TOGETHER)) & 1 > 0
+            # A short word has fewer gaps, and the candidates that flip more do not exist.
+            scores = -np.add.reduceat(np.where(flipped, doubts, 0.0), letters.starts, axis=1)
+            scores[
+                np.arange(1 << _TOGETHER)[:, None] >> (letters.lengths - 1).clip(0, 9) > 0
+            ] = -np.inf
+            candidates = (log_odds > 0) ^ (flipped & letters.inner)
+            if (costs := self.costs(letters, candidates)) is not None:
+                scores = scores - costs
+            yield _Odds(letters, log_odds, candidates, scores, ranks < _TOGETHER)
 
 
-def _likeliest(word: str, log_odds: NDArray[np.float32], top: int) -> Alternatives:
-    """The gaps are independent, so the next best splits overturn the least certain ones."""
-    doubts, best = np.abs(log_odds), {*(np.flatnonzero(log_odds > 0) + 1).tolist()}
-    changes: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
-    for gap in np.argsort(doubts)[: top - 1].tolist():
-        more = [(cost + float(doubts[gap]), (*gaps, gap + 1)) for cost, gaps in changes]
-        changes = heapq.nsmallest(top, changes + more)
+def _likeliest(word: str, odds: _Odds, start: int, chances: list[float], top: int) -> Alternatives:
+    """The next best splits take another candidate, or overturn more of the gaps."""
+    gaps = slice(start, start + len(word) - 1)
+    doubts = np.where(odds.doubtful[gaps], np.inf, np.abs(odds.log_odds[gaps]))
+    found = [(-own, row, frozenset[int]()) for row, own in enumerate(chances) if own > -np.inf]
+    for gap in np.argsort(doubts)[: min(top - 1, max(0, len(doubts) - _TOGETHER))].tolist():
+        more = [(cost + float(doubts[gap]), row, flips | {gap}) for cost, row, flips in found]
+        found = heapq.nsmallest(top, found + more)
     surest = float(log_expit(doubts).sum())
-    return [(cut(word, sorted(best ^ {*gaps})), float(np.exp(surest - c))) for c, gaps in changes]
+    return [
+        (
+            cut(
+                word,
+                [
+                    at + 1
+                    for at, on in enumerate(odds.candidates[row, gaps].tolist())
+                    if on != (at in flips)
+                ],
+            ),
+            math.exp(surest - cost),
+        )
+        for cost, row, flips in sorted(found)[:top]
+    ]

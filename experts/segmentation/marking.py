@@ -12,6 +12,7 @@ from experts.text.normalisation import INVISIBLE, WORD, normalise
 _LETTER = regex.compile(rf"\X[{INVISIBLE}]*")
 _PLAIN = regex.compile(r"[\p{L}\p{N}']+")
 _WORDS = regex.compile(f"({WORD.pattern})")  # a group, so that `split` keeps them
+_NORMAL = regex.compile("[a-z]+|[а-яєіїґ]+")  # most words, which normalising would not change
 _CACHED_WORDS = 500_000
 
 
@@ -64,6 +65,8 @@ class Marker:
 
 def _parts(spelling: str) -> list[str]:
     """The normalised words of a spelling at the odd places, with what stands between them."""
+    if _NORMAL.fullmatch(lowered := spelling.lower()):
+        return ["", lowered, ""]
     return _WORDS.split(normalise(spelling)) if len(spelling) <= 2 * LONGEST_WORD else [spelling]
 
 

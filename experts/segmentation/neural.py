@@ -1,8 +1,10 @@
-"""A BiLSTM that weighs the precedents of each gap against the letters of the whole word."""
+"""A BiLSTM that weighs the precedents of each gap against the letters of the whole word.
+
+The linear classifier errs elsewhere, so it has a say too, and familiar morphemes break near ties.
+"""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 
 import numpy as np
 import torch
@@ -10,13 +12,15 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from experts.segmentation.gaps import GapSplitter, Letters
+from experts.segmentation.familiarity import Familiarity
+from experts.segmentation.gaps import Letters
+from experts.segmentation.linear import LinearSplitter
 from experts.segmentation.precedents import FEATURES, Precedents
 from experts.segmentation.splitter import Split, Weights
 
-_ALPHABET, _WIDTH, _STATE = 2048, 48, 64
+_ALPHABET, _WIDTH, _STATE = 2048, 48, 48
 _EPOCHS, _LEAST_STEPS, _WORDS_A_STEP, _LEARNING_RATE = 10, 150, 128, 0.006
-_DROPOUT = 0.15
+_DROPOUT, _LINEAR_SHARE = 0.15, 1 / 3
 _UNAIDED = 0.2  # share of words trained without their precedents, as a strange word has none
 
 
@@ -39,16 +43,16 @@ class _Network(nn.Module):
         return log_odds[..., 0]
 
 
-class NeuralSplitter(GapSplitter):
+class NeuralSplitter(LinearSplitter):
     def __init__(self, weights: Weights, known: Mapping[str, str]) -> None:
-        self.weights, self._known = weights, known
+        super().__init__(weights, known)
         with torch.random.fork_rng([]):
             self._network = _Network().eval()
-        self._network.load_state_dict({name: torch.tensor(own) for name, own in weights.items()})
-
-    @cached_property
-    def _precedents(self) -> Precedents:
-        return Precedents({word: tuple(own.split("&")) for word, own in self._known.items()})
+        self._network.load_state_dict(
+            {k: torch.tensor(weights[k]) for k in self._network.state_dict()}
+        )
+        self._precedents = Precedents({word: tuple(own.split("&")) for word, own in known.items()})
+        self._familiarity = Familiarity(self._precedents.letters, self._precedents.cuts)
 
     @staticmethod
     def fit(splits: Mapping[str, Split], seed: int) -> Weights:
@@ -75,7 +79,8 @@ class NeuralSplitter(GapSplitter):
                     adam.step()
                     rate.step()
                     adam.zero_grad()
-        return {name: own.numpy() for name, own in network.state_dict().items()}
+        trained = {name: own.numpy() for name, own in network.state_dict().items()}
+        return trained | LinearSplitter.fit(splits, seed)
 
     @torch.inference_mode()
     def log_odds(self, words: Sequence[str], letters: Letters) -> NDArray[np.float32]:
@@ -83,7 +88,11 @@ class NeuralSplitter(GapSplitter):
         features = torch.from_numpy(self._precedents.features(words, letters, own=False))
         for at in _of_one_length(letters, len(words), np.arange(len(words))):
             found[at] = self._network(codes[at], features[at]).float()
-        return found.numpy()
+        linear = super().log_odds(words, letters)
+        return np.asarray((1 - _LINEAR_SHARE) * found.numpy() + _LINEAR_SHARE * linear)
+
+    def costs(self, letters: Letters, candidates: NDArray[np.bool_]) -> NDArray[np.float64]:
+        return self._familiarity.costs(letters, candidates)
 
 
 def _codes(letters: Letters) -> Tensor:

@@ -25,7 +25,7 @@ class Precedents:
         words = list(splits)
         self.letters, self.cuts = Letters.of(words), boundaries(list(splits.values()))
         self._size = _SLOTS_A_LETTER * len(self.cuts) + 1024
-        numbers = self._slots(self.letters)
+        numbers = self._slots(Letters.of(words))  # a copy, so that its hashes are not kept
         seen = np.bincount(numbers.ravel(), minlength=self._size)
         cut = np.bincount(numbers[self.cuts].ravel(), minlength=self._size)
         # Side by side, so that one read from memory brings both.

@@ -70,6 +70,8 @@ def _text(file: IO[bytes], path: Path) -> Iterator[tuple[str, Vectors]]:
     for number, line in enumerate(lines, 1):
         if not (line := line.replace("\t", " ").strip(" \n\ufeff")):
             continue
+        if "  " in line:
+            line = re.sub(" +", " ", line)
         if not dimension and (header := _HEADER.fullmatch(line)):
             promised, dimension = int(header[1]), int(header[2])
             continue

@@ -7,23 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from moe.cli.main import main
-
 ROOT = Path(__file__).parents[3]
-
-
-@pytest.fixture
-def moe(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        try:
-            code = main([str(argument) for argument in arguments])
-        except SystemExit as stop:
-            code = stop.code
-        return code, *capsys.readouterr()
-
-    return run
 
 
 def test_find_shows_terms_definitions_and_experts(moe, model_folder, dictionary):

@@ -33,6 +33,8 @@ def test_two_processes_train_as_one_does_on_the_same_batches(tmp_path, backbone,
         "experts.packed": {"kind": "pretrained", "backbone": str(causal_backbone)},
         "experts.packed.quantization": "q8",
         "experts.packed.training": {"epochs": 1},
+        "experts.spelt": {"kind": "small", "level": "word", "composition": "cnn", "dimension": 8},
+        "experts.spelt.training": {"epochs": 1},
         "router.steps": 5,
     }
     with socket.create_server(("127.0.0.1", 0)) as free:
