@@ -65,7 +65,7 @@ def _remembering(known: Mapping[str, Split], split: peers.Splitting) -> peers.Sp
 
 def main() -> None:
     results: dict[str, dict[str, float]] = {}
-    sizes = {}
+    sizes: dict[str, int] = {}
     poliuha = [s for s in read_rows("poliuha.tsv", "/") if bucket("".join(s)) != DEVELOPMENT]
     for name in ("individual", "combined", "Czech"):
         if name == "Czech":

@@ -70,7 +70,7 @@ class Space:
         rows = np.array([self.numbers.get(word, -1) for word in words], np.int64)
         found, new = self.table[rows], np.flatnonzero(rows < 0)
         if len(new):
-            found[new] = compose([words[i] for i in new])
+            found[new] = compose([words[i] for i in new.tolist()])
         return found
 
     def by_spelling(self, words: Sequence[str]) -> Tensor:

@@ -1,7 +1,6 @@
 """Segmentation by rule: the cheapest way to build a word from an inventory of morphemes."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -29,10 +28,12 @@ class Inventory:
         # For each class, the morphs that may follow it, with their own classes and costs.
         self._following: dict[str, dict[str, list[tuple[str, float]]]] = {}
         for name, own in classes.items():
-            self._following[name] = found = defaultdict(list)
+            found = self._following.setdefault(name, {})
             for after, cost in own["then"].items():
                 for morph in dict.fromkeys(classes.get(after, {}).get("morphs", "").split()):
-                    found[morph].append((after, cost + classes[after].get("cost", 0)))
+                    found.setdefault(morph, []).append(
+                        (after, cost + classes[after].get("cost", 0))
+                    )
         self._longest = {
             name: max(map(len, own), default=0) for name, own in self._following.items()
         }
@@ -93,7 +94,8 @@ class InventorySplitter:
     def _splits(self, word: str, top: int) -> list[tuple[Split, float]]:
         found = []
         for cost, morphs in self.inventory.analyse(word, "start", top):
-            pieces, previous = [], "start"
+            pieces: list[str] = []
+            previous = "start"
             for morph, kind in morphs:
                 if (previous, kind) in self._joined:
                     morph = pieces.pop() + morph

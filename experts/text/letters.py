@@ -12,7 +12,7 @@ def code_points(text: str) -> Hashes:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.uint64)
 
 
-def extended(hashes: Hashes, letters: Hashes) -> Hashes:
+def extended(hashes: Hashes, letters: Hashes | np.uint64) -> Hashes:
     """The hashes of strings that are one letter longer. Saved weights depend on this function."""
     return (hashes ^ letters) * _MULTIPLIER
 

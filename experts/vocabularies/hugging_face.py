@@ -27,7 +27,7 @@ def word_tokenizer(model: models.Model, *inside: pre_tokenizers.PreTokenizer) ->
             normalizers.Replace(Regex(f"[{APOSTROPHES}]"), "'"),
         ]
     )
-    by_spaces = pre_tokenizers.Metaspace(WORD_START)
+    by_spaces: pre_tokenizers.PreTokenizer = pre_tokenizers.Metaspace(WORD_START)
     tokenizer.decoder = decoders.Sequence([decoders.ByteFallback(), decoders.Metaspace(WORD_START)])
     if isinstance(model, models.WordPiece):
         by_spaces, tokenizer.decoder = pre_tokenizers.WhitespaceSplit(), decoders.WordPiece()

@@ -19,7 +19,7 @@ def passages() -> Iterator[str]:
     """Whole lines of standard input, as many as have come, with their own line ends."""
     held, line = bytearray(), 1
     while True:
-        chunk = sys.stdin.buffer.read1(_BYTES_AT_ONCE)  # type: ignore[attr-defined]
+        chunk = sys.stdin.buffer.read1(_BYTES_AT_ONCE)  # type: ignore[union-attr]
         head, end, rest = chunk.rpartition(b"\n") if chunk else (b"", b"", b"")
         if end or not chunk:
             held += head + end

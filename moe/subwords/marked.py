@@ -10,7 +10,7 @@ from moe.glossary.files import read_text
 
 UNNAMED = "marked"  # the level of marks whose owner did not say which they are
 _LEAST_INNER_SHARE = 0.2  # of words with an & inside, for that to be a mark and not R&D
-_LEAST_SHARED, _FINER = 20, 1.12  # words in common; how many more pieces another level has
+_LEAST_SHARED, _FINER = 20, 0.1  # words in common; how many more pieces a word another level has
 
 
 def enclosed(text: str) -> str:
@@ -62,5 +62,5 @@ def _fineness(own: Mapping[str, Split], other: Mapping[str, Split]) -> int:
     shared = own.keys() & other.keys()
     if len(shared) < _LEAST_SHARED:
         return 0
-    ratio = sum(len(own[word]) for word in shared) / sum(len(other[word]) for word in shared)
-    return (ratio > _FINER) - (ratio < 1 / _FINER)
+    more = sum(len(own[word]) - len(other[word]) for word in shared) / len(shared)
+    return (more > _FINER) - (more < -_FINER)

@@ -44,7 +44,15 @@ def plot_affixes(groups: Mapping[str, NDArray[np.float32]], seed: int = 0) -> Fi
         zip(groups, np.split(method.fit_transform(vectors), ends[:-1]), strict=True)
     ):
         label = f"{affix} ({len(points)})"
-        axes.scatter(*points.T, s=16, marker="o^s"[i % 3], label=label, alpha=0.8, linewidths=0)
+        axes.scatter(
+            points[:, 0],
+            points[:, 1],
+            16,
+            marker="o^s"[i % 3],
+            label=label,
+            alpha=0.8,
+            linewidths=0,
+        )
     axes.set_axis_off()
     axes.set_title("Words by affix (t-SNE)")
     figure.legend(loc="outside right center", frameon=False, markerscale=1.8)

@@ -6,7 +6,6 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +14,7 @@ from moe.errors import MoeError
 from moe.glossary.files import detect_encoding
 
 Vectors = NDArray[np.float32]
+_File = gzip.GzipFile | io.BufferedReader
 
 _HEADER = re.compile(r"\s*(\d+)\s+(\d+)\s*")
 _SAMPLE_BYTES, _ROWS_AT_ONCE = 4 << 20, 10_000
@@ -60,7 +60,7 @@ def _is_binary(path: Path) -> bool:
     return ".bin" in path.name.lower().removesuffix(".gz")[-4:]
 
 
-def _text(file: IO[bytes], path: Path) -> Iterator[tuple[str, Vectors]]:
+def _text(file: _File, path: Path) -> Iterator[tuple[str, Vectors]]:
     encoding = detect_encoding(file.read(_SAMPLE_BYTES) + file.readline())
     if encoding is None:
         raise MoeError(f"{path}: not a text file; the name of a binary one must end in .bin")
@@ -90,7 +90,7 @@ def _text(file: IO[bytes], path: Path) -> Iterator[tuple[str, Vectors]]:
         raise MoeError(f"{path}: the first line promises {promised} vectors, and there are {count}")
 
 
-def _binary(file: IO[bytes], path: Path) -> Iterator[tuple[str, Vectors]]:
+def _binary(file: _File, path: Path) -> Iterator[tuple[str, Vectors]]:
     if not (header := _HEADER.fullmatch(file.readline(100).decode("latin-1"))):
         raise MoeError(f"{path}: not in word2vec's binary format; for fastText use the .vec file")
     content, start, size = file.read(), 0, 4 * int(header[2])

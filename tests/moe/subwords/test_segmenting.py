@@ -127,7 +127,8 @@ def test_a_segmenter_is_no_dictionary(folder):
 
 def test_known_words_need_no_torch(tmp_path, write):
     MorphemeSegmenter.learn(write("&ab&c& &d&e&"), tmp_path / "neural")
-    script = "import sys, moe; print(moe.MorphemeSegmenter.load(sys.argv[1]).segment('Abc'), 'torch' in sys.modules)"
+    script = "import sys, moe; segmenter = moe.MorphemeSegmenter.load(sys.argv[1]); "
+    script += "print(segmenter.segment('Abc'), 'torch' in sys.modules)"
     printed = subprocess.check_output(
         [sys.executable, "-c", script, tmp_path / "neural"], text=True
     )
