@@ -15,7 +15,9 @@ from pydantic import (
 from experts.quantization.levels import Quantization, parse_level
 
 Share = Annotated[float, Field(ge=0, lt=1)]
-Level = Literal["word", "morpheme", "character", "bpe", "wordpiece", "unigram"]
+Level = Literal[
+    "word", "morpheme", "individual", "combined", "character", "bpe", "wordpiece", "unigram"
+]
 CompositionName = Literal["ngrams", "morphemes", "cnn", "bilstm", "attention"]
 VocabularySize = Annotated[int, Field(ge=1, le=1_000_000)] | Literal["volt"]
 PooledChannel = Literal["name", "lead", "gloss", "text", "context"]

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from experts.config import LevelConfig
+from experts.errors import ExpertError
 from experts.lexicon import Lexicon
-from experts.segmentation.segmenters import morphemes
+from experts.segmentation.segmenters import morphemes, serving
 
 Pieces = list[list[str]]
 
@@ -28,6 +29,12 @@ def _morphemes(lemmas: Sequence[str], lexicon: Lexicon, config: LevelConfig) -> 
     return morphemes(lemmas, lexicon.segmenters)
 
 
+def _one_level(lemmas: Sequence[str], lexicon: Lexicon, config: LevelConfig) -> Pieces:
+    if (level := serving(config.level, lexicon.segmenters)) is None:
+        raise ExpertError(f"there are no {config.level} morphemes here; use the level 'morpheme'")
+    return morphemes(lemmas, {level: lexicon.segmenters[level]})
+
+
 def _subwords(lemmas: Sequence[str], lexicon: Lexicon, config: LevelConfig) -> Pieces:
     """A token that begins a word is another piece than the same letters inside one."""
     splits = lexicon.vocabulary(config).split(lemmas)
@@ -37,6 +44,8 @@ def _subwords(lemmas: Sequence[str], lexicon: Lexicon, config: LevelConfig) -> P
 LEVELS: dict[str, Callable[[Sequence[str], Lexicon, LevelConfig], Pieces]] = {
     "word": _words,
     "morpheme": _morphemes,
+    "individual": _one_level,
+    "combined": _one_level,
     "character": _characters,
     "bpe": _subwords,
     "wordpiece": _subwords,

@@ -14,16 +14,21 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
 
 
-def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize(
+    ("page", "printed"), [("reference.md", "гігрометр"), ("subwords.md", "&Тиск&")]
+)
+def test_the_python_example_runs(tmp_path, monkeypatch, capsys, page, printed):
     monkeypatch.chdir(tmp_path)
-    (example,) = blocks("reference.md", "python")
+    (example,) = blocks(page, "python")
     exec(example, {})
-    assert "гігрометр" in capsys.readouterr().out
+    assert printed in capsys.readouterr().out
 
 
-def test_the_config_example_loads(write):
-    (example,) = blocks("configuration.md", "yaml")
-    assert moe_config.load_config(write(example, "example.yaml")).router.fusion == "attention"
+@pytest.mark.parametrize("page", ["configuration.md", "subwords.md"])
+def test_the_config_example_loads(write, page):
+    (example,) = blocks(page, "yaml")
+    config = moe_config.load_config(write(example, "example.yaml"))
+    assert config != moe_config.load_config("fast")
 
 
 @pytest.mark.parametrize("module", [expert_config, moe_config])

@@ -12,7 +12,6 @@ import yaml
 from experts.segmentation.splitter import Alternatives, Split, Weights
 
 INVENTORIES = {"uk": Path(__file__).with_name("ukrainian.yaml")}
-LEVELS = ("individual", "combined")
 
 Analysis = tuple[float, tuple[tuple[str, str], ...]]  # its cost; each morph with its class
 

@@ -8,14 +8,15 @@ from pathlib import Path
 
 from safetensors.numpy import load_file, save_file
 
-from experts.segmentation.inventory import INVENTORIES, LEVELS, inventory_weights
+from experts.segmentation.inventory import INVENTORIES, inventory_weights
 from experts.segmentation.segmenter import Segmenter
 from experts.segmentation.splitter import Split, Weights
 from experts.segmentation.unsupervised import discover_splits
 
 Segmenters = dict[str, Segmenter]
 
-UNSUPERVISED = "unsupervised"
+LEVELS = ("individual", "combined")
+UNSUPERVISED, UNNAMED = "unsupervised", "marked"  # levels that are not known to be either
 FILE, _WEIGHTS = "segmenters.json", "segmenters.safetensors"
 # A few marked entries in a plain glossary are too little to learn from.
 _LEAST_MARKED_SHARE = 0.1
@@ -45,6 +46,12 @@ def learn_segmenters(
     # Morfessor's splits are too rough for the neural method to gain anything.
     found = discover_splits(counts, seed) | marked
     return {UNSUPERVISED: Segmenter.learn(found, "linear", "morfessor", seed)}
+
+
+def serving(level: str, segmenters: Segmenters) -> str | None:
+    """The segmenter for a level, if there is one. One of no known level serves either."""
+    names = (level, UNNAMED, UNSUPERVISED) if level in LEVELS else (level,)
+    return next((name for name in names if name in segmenters), None)
 
 
 def morphemes(words: Sequence[str], segmenters: Segmenters) -> list[list[str]]:

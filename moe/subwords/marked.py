@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from experts.segmentation.marks import WORD_WITH_MARKS, has_marks, read_split, read_splits
+from experts.segmentation.segmenters import UNNAMED
 from experts.segmentation.splitter import Split
 from moe.errors import MoeError
 from moe.glossary.files import read_text
 
-UNNAMED = "marked"  # the level of marks whose owner did not say which they are
 _LEAST_INNER_SHARE = 0.2  # of words with an & inside, for that to be a mark and not R&D
 _LEAST_SHARED, _FINER = 20, 0.1  # words in common; how many more pieces a word another level has
 

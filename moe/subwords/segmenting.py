@@ -8,16 +8,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from tokenizers import Tokenizer
+
 from experts.segmentation.marking import Marker
 from experts.segmentation.marks import WRITTEN_WORD, strip_marks, unmark
 from experts.segmentation.segmenter import Segmenter
 from experts.segmentation.segmenters import (
-    UNSUPERVISED,
+    FILE,
+    LEVELS,
     Segmenters,
     from_inventory,
     learn_segmenters,
     load_segmenters,
     save_segmenters,
+    serving,
 )
 from experts.segmentation.splitter import Alternatives, Split
 from moe.errors import MoeError, check_choice, check_range
@@ -26,12 +30,11 @@ from moe.glossary.files import read_text
 from moe.glossary.loading import Source
 from moe.storage.manifest import check_destination, verify
 from moe.storage.parts import loading, saving
-from moe.subwords.marked import UNNAMED, enclosed, read_corrections, splits_by_level
+from moe.subwords.marked import enclosed, read_corrections, splits_by_level
 from moe.subwords.texts import Sources, listed, read_corpus, read_source
 
 log = logging.getLogger("moe")
 
-LEVELS = ("individual", "combined")
 MOST_ALTERNATIVES = 100
 
 
@@ -165,9 +168,7 @@ class MorphemeSegmenter:
             save_segmenters(self.segmenters, folder)
 
     def _marker(self, level: str | None) -> Marker:
-        first = self.levels[0]
-        if level is None or (level in LEVELS and first in (UNNAMED, UNSUPERVISED)):
-            return self._markers[first]
+        level = (serving(level, self.segmenters) or level) if level else self.levels[0]
         check_choice("level", level, self.levels)
         return self._markers[level]
 
@@ -190,11 +191,9 @@ def _open(folder: Path) -> tuple[dict[str, Segmenter], list[str]]:
 
             read = Lexicon.load(lexicon)
             return read.segmenters | read.vocabularies, list(read.lemmatiser.known)
-        if (folder / "segmenters.json").is_file():
+        if (folder / FILE).is_file():
             return load_segmenters(folder), []
         if (folder / "tokenizer.json").is_file():
-            from tokenizers import Tokenizer
-
             from experts.vocabularies.subwords import as_segmenter
 
             tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))

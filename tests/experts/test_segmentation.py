@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -6,6 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.subwords.segmentation import boundary_f1
+from experts.config import LevelConfig
+from experts.errors import ExpertError
+from experts.levels import pieces_of
 from experts.lexicon import Lexicon
 from experts.segmentation.export import export_tokenizer
 from experts.segmentation.gaps import Letters
@@ -138,6 +142,15 @@ def test_a_ukrainian_glossary_with_no_marks_uses_the_inventory(sample, tmp_path)
     Lexicon.learn(list(sample.texts()), {}).save(tmp_path)
     segmenter = Lexicon.load(tmp_path).segmenters["combined"]
     assert segmenter.split(["електронейтральний"])[0][0] == "електро"
+
+
+def test_an_expert_can_see_one_level_alone(lexicon):
+    both = replace(lexicon, segmenters=from_inventory("uk"))
+    fine, coarse = (LevelConfig(level=level) for level in ("individual", "combined"))
+    assert "о" in pieces_of(["водомір"], both, fine)[0]
+    assert "о" not in pieces_of(["водомір"], both, coarse)[0]
+    with pytest.raises(ExpertError, match="no individual morphemes"):
+        pieces_of(["водомір"], lexicon, fine)
 
 
 def test_the_lexicon_lemmatises_known_and_new_words_after_loading(lexicon, tmp_path):

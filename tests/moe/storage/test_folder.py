@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from moe import MoeError, ReverseDictionary
+from moe import MoeError, MorphemeSegmenter, ReverseDictionary, WordVectors
 from moe.glossary.concept import Glossary
 from moe.storage import folder as storage
 from moe.storage.arrays import load_arrays, save_arrays
@@ -36,6 +36,15 @@ def test_a_folder_of_any_format_gives_the_answer_that_it_gave_then(tmp_path, num
     assert [r.term for r in answer.results] == [r["term"] for r in saved["results"]]
     assert answer.results[0].definition == saved["results"][0]["definition"]
     assert answer.results[0].score == pytest.approx(saved["results"][0]["score"], abs=0.01)
+
+
+def test_a_saved_segmenter_and_saved_vectors_give_what_they_gave_then(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format-4.zip"), tmp_path)
+    saved = json.loads((tmp_path / "parts.json").read_text("utf-8"))
+    (found,) = MorphemeSegmenter.load(tmp_path / "segmenter").alternatives(saved["word"], 3)
+    assert dict(found) == pytest.approx({tuple(s): p for s, p in saved["alternatives"]}, abs=1e-3)
+    vector = WordVectors.load(tmp_path / "vectors").vectors([saved["word"]])[0]
+    assert vector.tolist() == pytest.approx(saved["vector"], rel=1e-3)
 
 
 def test_bitsandbytes_layers_of_format_2_can_be_indexed_saved_and_packed(tmp_path):

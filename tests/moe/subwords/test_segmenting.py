@@ -165,6 +165,7 @@ def test_a_model_trains_on_every_subword_part(folder, topics, write, tmp_path):
     experts = {
         "bpe": {**small, "level": "bpe", "vocabulary_size": "volt", "vectors": str(vectors)},
         "pieces": {"kind": "lexical", "level": "wordpiece", "vocabulary_size": 500},
+        "fine": {"kind": "lexical", "level": "individual"},
         "unigram": {**small, "level": "unigram", "vocabulary_size": 300},
         "word": {**small, "level": "word", "composition": "morphemes"},
     }
