@@ -31,6 +31,7 @@ from moe.subwords.texts import Sources, listed, read_corpus
 from moe.subwords.word2vec import Vectors, word2vec_chunks
 
 _MOST_BUCKETS, _MOST_WEIGHTS = 1 << 18, 1 << 30  # by default; in any one table
+_OTHER_LANGUAGE = 0.2  # share of the words
 _PLOT_FORMATS, _MOST_AFFIXES, _LEAST_PLOTTED = (".png", ".svg", ".pdf"), 20, 5
 
 
@@ -220,5 +221,7 @@ def _composer(
     if segmenter is not None:
         segmenters = MorphemeSegmenter.load(segmenter).segmenters
     elif composition == "morphemes":
-        segmenters = MorphemeSegmenter.of_words(counts, {}).segmenters
+        # The Ukrainian inventory would leave another language's words whole; Morfessor reads any.
+        latin = sum(word.isascii() for word in counts) > _OTHER_LANGUAGE * len(counts)
+        segmenters = MorphemeSegmenter.of_words(counts, {}, "und" if latin else "auto").segmenters
     return Composer.create(composition, dimension, buckets, segmenters)
