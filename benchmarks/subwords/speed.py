@@ -63,6 +63,7 @@ def segmenting(scratch: Path, running: str, new: list[str]) -> Table:
             "new words a second": len(new) / sorted(times[1::2])[1],
             "learning, s": learning,
             "command, a known word, s": command("segment", "--model", folder, text="атом"),
+            "command, a new word, s": command("segment", "--model", folder, text=new[0]),
             "command, the dictionary, s": command("segment", "--model", folder, text=running),
         }
     others = {

@@ -1,6 +1,7 @@
 """Segmentation by rule: the cheapest way to build a word from an inventory of morphemes."""
 
 import math
+from bisect import insort
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -45,7 +46,7 @@ class Inventory:
             return [(then["end"], ())] if "end" in then else []
         steps = [
             (size + (rest[size : size + 1] in _STICKY), after, cost)
-            for size in range(1, min(len(rest), self._longest[state]) + 1)
+            for size in range(min(len(rest), self._longest[state]), 0, -1)
             for after, cost in following.get(rest[:size], ())
         ]
         if "root" in then and rest[0] not in _STICKY:
@@ -54,12 +55,15 @@ class Inventory:
             for size in range(max(_SHORTEST_UNKNOWN, vowel + 1), len(rest) + 1):
                 cost = then["root"] + unknown["word"] + unknown["letter"] * size
                 steps.append((size, "root", cost + _SOFT_END * (rest[size - 1] in _VOWELS)))
-        found = [
-            (cost + further, ((rest[:size], after), *morphs))
-            for size, after, cost in steps
-            for further, morphs in self.analyse(rest[size:], after, top)
-        ]
-        return sorted(found)[:top]
+        found: list[Analysis] = []
+        for size, after, cost in steps:
+            if len(found) == top and cost > found[-1][0]:  # no cost is negative
+                continue
+            for further, morphs in self.analyse(rest[size:], after, top):
+                if len(found) < top or cost + further <= found[-1][0]:
+                    insort(found, (cost + further, ((rest[:size], after), *morphs)))
+                    del found[top:]
+        return found
 
 
 def inventory_weights(language: str, level: str) -> Weights:

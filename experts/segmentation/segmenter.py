@@ -65,9 +65,8 @@ class Segmenter:
             w for w in dict.fromkeys(words) if w not in self.corrections and _can_split(w)
         ]
         # Twice as many, so that the method's share of the marked split is seldom missed.
-        guesses = dict(
-            zip(open_words, self._splitter.alternatives(open_words, 2 * top), strict=True)
-        )
+        listed = self._splitter.alternatives(open_words, 2 * top) if open_words else []
+        guesses = dict(zip(open_words, listed, strict=True))
         found = []
         for word, best in zip(words, self.split(words), strict=True):
             chances = dict(guesses.get(word) or [(best, 1.0)])

@@ -30,7 +30,7 @@ def test_hashed_ngrams_are_the_words_own_ngrams(asked):
     assert len(set(slots.values())) == len(slots)
 
 
-@given(st.text("Абі'’\u0301 \n|-_1\u00ad"))
+@given(st.text("Абі'’\u0301 \n|-_1引\u00ad"))
 def test_numbering_finds_the_words_that_normalisation_does(text):
     numbering = Numbering()
     numbers = numbering.add(text)

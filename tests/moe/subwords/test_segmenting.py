@@ -127,12 +127,9 @@ def test_a_segmenter_is_no_dictionary(folder):
 
 def test_known_words_need_no_torch(tmp_path, write):
     MorphemeSegmenter.learn(write("&ab&c& &d&e&"), tmp_path / "neural")
-    script = "import sys, moe; segmenter = moe.MorphemeSegmenter.load(sys.argv[1]); "
-    script += "print(segmenter.segment('Abc'), 'torch' in sys.modules)"
-    printed = subprocess.check_output(
-        [sys.executable, "-c", script, tmp_path / "neural"], text=True
-    )
-    assert printed.split() == ["&Ab&c&", "False"]
+    script = "import sys, moe.cli.main; moe.cli.main.main(); print('torch' in sys.modules)"
+    command = [sys.executable, "-c", script, "segment", "--model", tmp_path / "neural"]
+    assert subprocess.check_output(command, input="Abc ", text=True) == "&Ab&c& False\n"
 
 
 def test_transformers_loads_an_exported_segmenter(moe, model_folder, write):
