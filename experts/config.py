@@ -14,12 +14,14 @@ from pydantic import (
 
 from experts.quantization.levels import Quantization, parse_level
 
+MOST_TOKENS = 1_000_000  # in a learned vocabulary
+
 Share = Annotated[float, Field(ge=0, lt=1)]
 Level = Literal[
     "word", "morpheme", "individual", "combined", "character", "bpe", "wordpiece", "unigram"
 ]
 CompositionName = Literal["ngrams", "morphemes", "cnn", "bilstm", "attention"]
-VocabularySize = Annotated[int, Field(ge=1, le=1_000_000)] | Literal["volt"]
+
 PooledChannel = Literal["name", "lead", "gloss", "text", "context"]
 LexicalChannel = PooledChannel | Literal["quoted_name"]
 AlignedChannel = Literal[
@@ -96,7 +98,14 @@ class LevelConfig(_Strict):
     """The pieces that an expert sees in a word."""
 
     level: Level
-    vocabulary_size: VocabularySize = 4000  # at the levels that learn one
+    vocabulary_size: int | Literal["volt"] = 4000  # at the levels that learn one
+
+    @field_validator("vocabulary_size", mode="before")
+    @classmethod
+    def _a_number_or_volt(cls, value: Any) -> Any:
+        if value != "volt" and not (isinstance(value, int) and 1 <= value <= MOST_TOKENS):
+            raise ValueError(f"expected volt, or a number from 1 to {MOST_TOKENS:,}")
+        return value
 
     @model_validator(mode="after")
     def _volt_chooses_for_bpe(self) -> "LevelConfig":

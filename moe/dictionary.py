@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -14,7 +13,7 @@ from moe.errors import MoeError
 from moe.evaluation.queries import Descriptions, check_query, gather_labelled
 from moe.glossary.concept import Concept, Glossary
 from moe.glossary.inspection import Inspection
-from moe.glossary.loading import Source, read_glossary
+from moe.glossary.loading import Source, Sources, listed, read_glossary
 from moe.storage.manifest import check_destination, verify
 from moe.training.labels import carry_over, with_descriptions
 
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("moe")
 
-Glossaries = Source | Sequence[Source] | Glossary
+Glossaries = Sources | Glossary
 
 
 class ReverseDictionary:
@@ -191,9 +190,7 @@ def _level(name: str) -> Quantization:
 
 
 def _sources(glossary: Glossaries) -> Sequence[Source]:
-    if isinstance(glossary, Glossary):
-        return glossary.sources
-    return [glossary] if isinstance(glossary, str | os.PathLike) else glossary
+    return glossary.sources if isinstance(glossary, Glossary) else listed(glossary)
 
 
 def _read(glossary: Glossaries, marks: bool, warn: bool = True) -> Glossary:

@@ -13,6 +13,7 @@ from experts.text.numbering import LINE_END, Numbering
 
 _PASSAGE = regex.compile(r"(?s).{1,4000000}\S*")  # characters whose tokens are in memory at once
 _BLOCK = 1 << 21  # tokens whose pairs are in memory at once
+_NEVER_THINNED = 5  # a count; in a short text every word would pass for frequent
 _RUN = 64  # contexts of one word that share a pass through the composition
 
 
@@ -49,7 +50,7 @@ class Corpus:
 
         Frequent words are thinned out and windows shrunk at random, as in word2vec.
         """
-        ratio = sample * self.counts.sum() / self.counts
+        ratio = max(sample * self.counts.sum(), _NEVER_THINNED) / self.counts
         chance = np.append(ratio**0.5 + ratio, 1)  # the last is that of a line's end
         blocks = np.array_split(self.tokens, len(self.tokens) // _BLOCK + 1)
         for block in random.permutation(len(blocks)):

@@ -109,12 +109,11 @@ class GapSplitter(ABC):
             doubts, word = np.abs(log_odds), np.repeat(np.arange(len(batch)), letters.lengths)
             ranks = np.empty_like(word)  # of each gap in its word, from the least certain
             ranks[np.argsort(word - 1 / (2 + doubts))] = np.arange(len(word)) - letters.starts[word]
-            flipped = (np.arange(1 << _TOGETHER)[:, None] >> ranks.clip(0, _TOGETHER)) & 1 > 0
-            # A short word has fewer gaps, and the candidates that flip more do not exist.
+            patterns = np.arange(1 << _TOGETHER)[:, None]  # a bit for each of the least certain
+            flipped = ((patterns >> ranks.clip(0, _TOGETHER)) & 1).astype(bool)
+            # A word's end is infinitely certain, which rules out the patterns that overturn it.
             scores = -np.add.reduceat(np.where(flipped, doubts, 0.0), letters.starts, axis=1)
-            scores[
-                np.arange(1 << _TOGETHER)[:, None] >> (letters.lengths - 1).clip(0, 9) > 0
-            ] = -np.inf
+            scores[(patterns >> letters.lengths.clip(0, _TOGETHER)) > 0] = -np.inf
             candidates = (log_odds > 0) ^ (flipped & letters.inner)
             if (costs := self.costs(letters, candidates)) is not None:
                 scores = scores - costs

@@ -17,7 +17,7 @@ _FIRST, _LETTER, _JOINER = r"[\p{L}\p{N}]", r"[\p{L}\p{N}\p{M}]", f"['{APOSTROPH
 WRITTEN_WORD = regex.compile(f"({_FIRST}{_LETTER}*+(?:{_JOINER}{_LETTER}++)*+)")
 WORD_WITH_MARKS = regex.compile(f"{_FIRST}(?:&?(?:{_JOINER}&?)?{_LETTER})*")
 _ENCLOSED_WORD = regex.compile(f"&{WORD_WITH_MARKS.pattern}&")
-_MARKED_WORD = regex.compile(r"(?<![\w&])&(?:[\w'’ʼ`]+&)+(?![\w&])")
+_MARKED_WORD = regex.compile(r"(?<![\w&])&(?:[\w'’ʼ`]++&)++(?![\w&])")
 _OUTER_MARK = regex.compile(r"(?<!\w)&\S|\S&(?!\w)")
 _TOKEN = regex.compile(r"\S+")
 

@@ -1,6 +1,7 @@
 """From what a user names on the command line to a glossary."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,8 +15,13 @@ from moe.glossary.readers import READERS
 from moe.glossary.wordnet import wordnet_entries
 
 Source = str | os.PathLike[str]
+Sources = Source | Sequence[Source]
 
 SAMPLE = Path(__file__).parent.parent / "sample" / "physics.txt"
+
+
+def listed(sources: Sources) -> Sequence[Source]:
+    return [sources] if isinstance(sources, str | os.PathLike) else sources
 
 
 def read_glossary(*sources: Source, marks: bool = True) -> Glossary:

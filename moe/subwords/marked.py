@@ -17,7 +17,9 @@ def enclosed(text: str) -> str:
     """A text that marks only the boundaries, as `ізо&топ`, gets the marks around its words."""
     found = WORD_WITH_MARKS.findall(text) if "&" in text and not has_marks(text) else []
     if sum("&" in word for word in found) > _LEAST_INNER_SHARE * len(found):
-        return WORD_WITH_MARKS.sub(r"&\g<0>&", text)
+        # A list may give each word twice, plain and split, and the plain one is then no split.
+        split = {word.replace("&", "") for word in found if "&" in word}
+        return WORD_WITH_MARKS.sub(lambda w: w[0] if w[0] in split else f"&{w[0]}&", text)
     return text
 
 

@@ -27,11 +27,11 @@ from experts.segmentation.splitter import Alternatives, Split
 from moe.errors import MoeError, check_choice, check_range
 from moe.glossary import physics
 from moe.glossary.files import read_text
-from moe.glossary.loading import Source
+from moe.glossary.loading import Source, Sources, listed
 from moe.storage.manifest import check_destination, verify
 from moe.storage.parts import loading, saving
 from moe.subwords.marked import enclosed, read_corrections, splits_by_level
-from moe.subwords.texts import Sources, listed, read_corpus, read_source
+from moe.subwords.texts import read_corpus, read_source
 
 log = logging.getLogger("moe")
 
@@ -123,6 +123,12 @@ class MorphemeSegmenter:
     def levels(self) -> list[str]:
         """The first is the default."""
         return sorted(self.segmenters, key=lambda level: level != LEVELS[0])
+
+    @property
+    def morphemic(self) -> Segmenters:
+        """Without the vocabularies that a dictionary model has beside its morphemes."""
+        found = {name: own for name, own in self.segmenters.items() if own.method != "tokenizer"}
+        return found or self.segmenters
 
     def segment(self, text: str, level: str | None = None) -> str:
         """The same text with `&` marks. `unmark` gives it back exactly."""

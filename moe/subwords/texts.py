@@ -1,7 +1,5 @@
 """The texts that segmenters, vocabularies and vectors learn from."""
 
-import os
-from collections.abc import Sequence
 from pathlib import Path
 
 from experts.embeddings.corpus import Corpus
@@ -9,14 +7,8 @@ from experts.segmentation.marks import strip_marks
 from moe.errors import MoeError
 from moe.glossary import physics
 from moe.glossary.files import read_text
-from moe.glossary.loading import SAMPLE, Source
+from moe.glossary.loading import SAMPLE, Source, Sources, listed
 from moe.glossary.wordnet import wordnet_glosses
-
-Sources = Source | Sequence[Source]
-
-
-def listed(sources: Sources) -> Sequence[Source]:
-    return [sources] if isinstance(sources, str | os.PathLike) else sources
 
 
 def read_source(source: Source) -> str:

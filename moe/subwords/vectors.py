@@ -20,14 +20,14 @@ from experts.embeddings.space import Composer, Space, save_space
 from experts.text.normalisation import normalise
 from experts.text.numbering import LINE_END, Numbering
 from moe.errors import MoeError, check_choice, check_range
-from moe.glossary.loading import Source
+from moe.glossary.loading import Source, Sources, listed
 from moe.storage.atomic import check_new_file, write_file
 from moe.storage.manifest import check_destination
 from moe.storage.parts import saving
 from moe.subwords.affixes import productive_affixes, words_by_affix
 from moe.subwords.segmenting import MorphemeSegmenter
 from moe.subwords.spaces import open_space
-from moe.subwords.texts import Sources, listed, read_corpus
+from moe.subwords.texts import read_corpus
 from moe.subwords.word2vec import Vectors, word2vec_chunks
 
 _MOST_BUCKETS, _MOST_WEIGHTS = 1 << 18, 1 << 30  # by default; in any one table
@@ -219,7 +219,7 @@ def _composer(
         raise MoeError(f"buckets times dimension is over {_MOST_WEIGHTS:,}; use fewer buckets")
     segmenters = {}
     if segmenter is not None:
-        segmenters = MorphemeSegmenter.load(segmenter).segmenters
+        segmenters = MorphemeSegmenter.load(segmenter).morphemic
     elif composition == "morphemes":
         # The Ukrainian inventory would leave another language's words whole; Morfessor reads any.
         latin = sum(word.isascii() for word in counts) > _OTHER_LANGUAGE * len(counts)

@@ -9,14 +9,15 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
+from experts.config import MOST_TOKENS
 from experts.vocabularies.hugging_face import save_tokenizer
 from experts.vocabularies.subwords import SUBWORDS, learned_size
 from experts.vocabularies.volt import Search, volt
 from moe.errors import MoeError, check_choice, check_range
-from moe.glossary.loading import Source
+from moe.glossary.loading import Source, Sources
 from moe.storage.manifest import check_destination
 from moe.storage.parts import saving
-from moe.subwords.texts import Sources, read_corpus
+from moe.subwords.texts import read_corpus
 
 log = logging.getLogger("moe")
 
@@ -39,7 +40,7 @@ class SubwordVocabulary:
         """Learn from plain text. `size` is a number of tokens, or `volt` to have one chosen."""
         check_choice("method", method, SUBWORDS)
         if size != "volt":
-            check_range("size, if not volt,", size, 1, 1_000_000)
+            check_range("size, if not volt,", size, 1, MOST_TOKENS)
         elif method != "bpe":
             raise MoeError(f"volt chooses among BPE's tokens; give {method} a number as its size")
         if out is not None:

@@ -21,7 +21,7 @@ _SAMPLE_BYTES, _ROWS_AT_ONCE = 4 << 20, 10_000
 
 
 def read_word2vec(path: Path) -> tuple[list[str], Vectors]:
-    """A name with `.bin` in it is binary."""
+    """It is binary if its name ends in `.bin` or `.bin.gz`."""
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             rows = list(_binary(file, path) if _is_binary(path) else _text(file, path))
@@ -57,7 +57,7 @@ def word2vec_chunks(words: Sequence[str], vectors: Vectors, path: Path) -> Itera
 
 
 def _is_binary(path: Path) -> bool:
-    return ".bin" in path.name.lower().removesuffix(".gz")[-4:]
+    return path.name.lower().endswith((".bin", ".bin.gz"))
 
 
 def _text(file: _File, path: Path) -> Iterator[tuple[str, Vectors]]:

@@ -22,7 +22,7 @@ def learn_lexicon(glossary: Glossary, config: Config) -> Lexicon:
         config.language,
         config.seed,
         method=wanted.method,
-        segmenters=MorphemeSegmenter.load(wanted.model).segmenters if wanted.model else None,
+        segmenters=MorphemeSegmenter.load(wanted.model).morphemic if wanted.model else None,
         levels=[own for own in config.experts.values() if isinstance(own, LevelConfig)],
     )
     corrected = {level: own.corrected(corrections) for level, own in lexicon.segmenters.items()}

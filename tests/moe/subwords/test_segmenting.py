@@ -85,7 +85,7 @@ def test_two_levels_are_told_apart(write):
 
 
 def test_marks_need_not_stand_around_words(write):
-    learned = MorphemeSegmenter.learn(write("re&do\nun&do&ing\nundone\n"), method="linear")
+    learned = MorphemeSegmenter.learn(write("re&do\nundoing\tun&do&ing\nundone\n"), method="linear")
     assert learned.segment("Undoing undone", "individual") == "&Un&do&ing& &undone&"
 
 
@@ -177,4 +177,5 @@ def test_a_model_trains_on_every_subword_part(folder, topics, write, tmp_path):
         assert "барометр" in [result.term for result in found]
     segmenter = MorphemeSegmenter.load(tmp_path / "m")
     assert segmenter.levels == ["marked", "bpe-volt", "wordpiece-500", "unigram-300"]
+    assert list(segmenter.morphemic) == ["marked"]
     assert segmenter.segment("тиск") == "&ти&ск&"
