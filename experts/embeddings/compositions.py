@@ -81,10 +81,10 @@ class NgramAttention(NgramSum):
 
     def _pool(self, rows: Tensor, numbers: Tensor, starts: Tensor, shares: Tensor) -> Tensor:
         mean = super()._pool(rows.detach(), numbers, starts, shares)
-        asked, keys = self.query(normalize(mean)), normalize(rows.detach())
+        asked, keys = self.query(normalize(mean)), normalize(rows.detach().index_select(0, numbers))
         sizes = starts.diff(append=starts.new_tensor([len(numbers)]))
         owners = torch.repeat_interleave(sizes)
-        likeness = (keys.index_select(0, numbers) * asked.index_select(0, owners)).sum(1)
+        likeness = (keys * asked.index_select(0, owners)).sum(1)
         # Bounded scores need no shift before the softmax's exponent.
         weights = (2 * torch.tanh(likeness / 2)).exp().float()
         totals = weights.new_zeros(len(starts)).index_add(0, owners, weights)

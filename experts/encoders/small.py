@@ -1,7 +1,6 @@
 """An encoder trained from scratch: pieces sum to words, and words to a text."""
 
 from collections.abc import Collection, Sequence
-from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,8 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding_bag, normalize
 
 from experts.config import SmallConfig
-from experts.embeddings.compositions import COMPOSITIONS, Composition
-from experts.embeddings.space import Space
+from experts.embeddings.compositions import Composition
+from experts.embeddings.space import Composer, Space
 from experts.encoders.body import TransformerBody
 from experts.encoders.encoder import Encoder
 from experts.encoders.starting import start_composition, starting_table
@@ -24,7 +23,6 @@ from experts.matching import sparse
 from experts.quantization.layers import pack_layers, sharing_weights
 from experts.quantization.levels import Quantization
 from experts.quantization.matrix import PackedMatrix
-from experts.segmentation.segmenters import morphemes
 
 _SPELT_SHARE = 0.1  # of known words in training, so that the character fallback learns too
 _SHORTEST_WITH_DROPOUT = 4  # words; a name keeps all of its own
@@ -48,8 +46,9 @@ class SmallEncoder(Encoder):
         self.body = TransformerBody(config.body, config.dimension, config) if config.body else None
         self.composition: Composition | None = None
         if config.composition:
-            pieces = partial(morphemes, segmenters=vocabulary.lexicon.segmenters)
-            self.composition = COMPOSITIONS[config.composition](config.dimension, _BUCKETS, pieces)
+            segmenters = vocabulary.lexicon.segmenters
+            composer = Composer.create(config.composition, config.dimension, _BUCKETS, segmenters)
+            self.composition = composer.network
 
     @classmethod
     def create(
@@ -174,8 +173,10 @@ class SmallEncoder(Encoder):
         summed = embedding_bag(
             pieces, table, sizes.cumsum(0) - sizes, mode="sum", per_sample_weights=weights
         )
+        if self.composition is None:
+            return summed
         unknown = [i for i, bag in enumerate(bags) if not len(bag)]
-        if self.composition is None or not (unknown or self.training):
+        if not (unknown or self.training):
             return summed
         # With a spare word, as every process must use every weight in every step.
         composed = self.composition(self.composition.pieces([*(lemmas[i] for i in unknown), "-"]))

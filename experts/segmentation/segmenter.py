@@ -57,7 +57,7 @@ class Segmenter:
         # In order of length, which makes for large batches.
         new = sorted({w: None for w in words if w not in stored and _can_split(w)}, key=len)
         guesses = dict(zip(new, self._splitter.split(new), strict=True)) if new else {}
-        return [guesses.get(word) or tuple(stored.get(word, word).split("&")) for word in words]
+        return [guesses.get(word) or self._settled(word) for word in words]
 
     def alternatives(self, words: Sequence[str], top: int) -> list[Alternatives]:
         """A correction is certain. Marks get half of the probability, and the method the rest."""
@@ -68,13 +68,18 @@ class Segmenter:
         listed = self._splitter.alternatives(open_words, 2 * top) if open_words else []
         guesses = dict(zip(open_words, listed, strict=True))
         found = []
-        for word, best in zip(words, self.split(words), strict=True):
-            chances = dict(guesses.get(word) or [(best, 1.0)])
+        for word in words:
+            settled = self._settled(word)
+            chances = dict(guesses.get(word) or [(settled, 1.0)])
             if word in self.known and self.source != "inventory":
                 chances = {split: chance / 2 for split, chance in chances.items()}
-                chances[best] = chances.get(best, 0) + 0.5
+                chances[settled] = chances.get(settled, 0) + 0.5
             found.append(sorted(chances.items(), key=lambda item: -item[1])[:top])
         return found
+
+    def _settled(self, word: str) -> Split:
+        """Its stored split, or else the whole word."""
+        return tuple(self.stored.get(word, word).split("&"))
 
     @property
     def origin(self) -> str:

@@ -1,18 +1,19 @@
 """Each command, as a thin caller of the Python API."""
 
 import logging
-import shlex
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 
 from moe.cli import display, subword_commands
-from moe.cli.streams import print_json
+from moe.cli.streams import announce, print_json
 from moe.dictionary import ReverseDictionary
 from moe.evaluation.queries import check_query, gather_labelled, read_queries
 from moe.storage.manifest import folder_bytes
 
 log = logging.getLogger("moe")
+
+_TRY = 'moe find "description" --model {}'
 
 
 def find(arguments: Namespace) -> None:
@@ -44,7 +45,7 @@ def train(arguments: Namespace) -> None:
         descriptions=arguments.descriptions,
         overwrite=arguments.overwrite,
     )
-    _announce(out)
+    announce(_TRY, out)
 
 
 def index(arguments: Namespace) -> None:
@@ -55,7 +56,7 @@ def index(arguments: Namespace) -> None:
         descriptions=arguments.descriptions,
         overwrite=arguments.overwrite,
     )
-    _announce(arguments.out)
+    announce(_TRY, arguments.out)
 
 
 def quantize(arguments: Namespace) -> None:
@@ -69,7 +70,7 @@ def quantize(arguments: Namespace) -> None:
         overwrite=arguments.overwrite,
     )
     log.info("%.1f MB became %.1f MB.", before / 1e6, folder_bytes(arguments.out) / 1e6)
-    _announce(arguments.out)
+    announce(_TRY, arguments.out)
 
 
 def estimate(arguments: Namespace) -> None:
@@ -104,7 +105,3 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     command.__name__: command
     for command in (find, train, index, quantize, estimate, evaluate, inspect)
 } | subword_commands.COMMANDS
-
-
-def _announce(out: Path) -> None:
-    log.info('Saved. Try: moe find "description" --model %s', shlex.quote(str(out)))

@@ -1,18 +1,28 @@
-"""Standard input and output."""
+"""The standard streams."""
 
 import json
+import logging
+import shlex
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from moe.errors import MoeError
 from moe.glossary.files import MAX_FILE_BYTES
+
+log = logging.getLogger("moe")
 
 _BYTES_AT_ONCE = 1 << 20
 
 
 def print_json(content: Any) -> None:
     print(json.dumps(content, ensure_ascii=False))
+
+
+def announce(command: str, out: Path) -> None:
+    """`command` uses what was saved, and has {} in its place."""
+    log.info("Saved. Try: %s", command.format(shlex.quote(str(out))))
 
 
 def passages() -> Iterator[str]:

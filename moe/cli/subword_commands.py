@@ -1,16 +1,14 @@
 """The commands for segmenters, vocabularies and word vectors, as thin callers of the Python API."""
 
 import logging
-import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import moe
 from experts.text.normalisation import normalise, readable
-from moe.cli.streams import passages, print_json
+from moe.cli.streams import announce, passages, print_json
 from moe.glossary.files import read_text
 
 log = logging.getLogger("moe")
@@ -19,7 +17,7 @@ log = logging.getLogger("moe")
 def learn_segmenter(arguments: Namespace) -> None:
     options = _chosen(arguments, "level method language corrections seed overwrite")
     moe.MorphemeSegmenter.learn(arguments.texts, arguments.out, **options)
-    _announce("moe segment --model {} < text.txt", arguments.out)
+    announce("moe segment --model {} < text.txt", arguments.out)
 
 
 def segment(arguments: Namespace) -> None:
@@ -55,20 +53,20 @@ def learn_vocabulary(arguments: Namespace) -> None:
     options = _chosen(arguments, "method size overwrite")
     if moe.SubwordVocabulary.learn(arguments.texts, arguments.out, **options).search:
         log.info("VOLT's curves are in %s", arguments.out / "volt.png")
-    _announce("moe segment --model {} < text.txt", arguments.out)
+    announce("moe segment --model {} < text.txt", arguments.out)
 
 
 def learn_vectors(arguments: Namespace) -> None:
     names = "composition dimension epochs window min_count buckets segmenter seed overwrite"
     moe.WordVectors.learn(arguments.texts, arguments.out, **_chosen(arguments, names))
-    _announce("moe nearest WORD --model {}", arguments.out)
+    announce("moe nearest WORD --model {}", arguments.out)
 
 
 def reconstruct(arguments: Namespace) -> None:
     options = _chosen(arguments, "composition buckets compact segmenter seed overwrite")
     vectors = moe.WordVectors.load(arguments.model, arguments.expert)
     vectors.reconstruct(arguments.out, texts=arguments.text, **options)
-    _announce("moe nearest WORD --model {}", arguments.out)
+    announce("moe nearest WORD --model {}", arguments.out)
 
 
 def nearest(arguments: Namespace) -> None:
@@ -114,7 +112,3 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
 
 def _chosen(arguments: Namespace, names: str) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in names.split()}
-
-
-def _announce(command: str, out: Path) -> None:
-    log.info("Saved. Try: %s", command.format(shlex.quote(str(out))))

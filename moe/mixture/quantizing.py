@@ -26,7 +26,7 @@ def quantize(
     keep_scripts: bool,
 ) -> tuple[Mixture, Index]:
     """An expert whose level in `exceptions` is None stays as it is."""
-    dense = _dense(mixture)
+    dense = dense_experts(mixture)
     if not dense:
         raise MoeError("this model has only lexical experts, and so no weights to quantize")
     if unknown := exceptions.keys() - dense.keys():
@@ -53,7 +53,11 @@ def quantize(
 
 
 def dropped_scripts(mixture: Mixture) -> set[str]:
-    return {name for expert in _dense(mixture).values() for name in expert.encoder.dropped_scripts}
+    return {
+        name
+        for expert in dense_experts(mixture).values()
+        for name in expert.encoder.dropped_scripts
+    }
 
 
 def check_concepts(mixture: Mixture, concepts: Iterable[Concept]) -> None:
@@ -80,7 +84,7 @@ def _explain(scripts: set[str]) -> str:
     )
 
 
-def _dense(mixture: Mixture) -> dict[str, DenseExpert]:
+def dense_experts(mixture: Mixture) -> dict[str, DenseExpert]:
     return {name: own for name, own in mixture.experts.items() if isinstance(own, DenseExpert)}
 
 

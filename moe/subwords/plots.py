@@ -31,12 +31,12 @@ def plot_search(search: Search) -> Figure:
     return figure
 
 
-def plot_affixes(groups: Mapping[str, NDArray[np.float32]], seed: int = 0) -> Figure:
+def plot_affixes(groups: Mapping[str, NDArray[np.float32]]) -> Figure:
     """t-SNE of the vectors of all groups, with a colour for each."""
     from sklearn.manifold import TSNE
 
     vectors = np.concatenate(list(groups.values()))
-    method = TSNE(perplexity=min(30, (len(vectors) - 1) / 3), metric="cosine", random_state=seed)
+    method = TSNE(perplexity=min(30, (len(vectors) - 1) / 3), metric="cosine", random_state=0)
     ends = np.cumsum([len(own) for own in groups.values()])
     figure = Figure(figsize=(7.5, 6), layout="constrained")
     axes = figure.subplots()

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -58,21 +59,19 @@ def _of_file(path: Path) -> Space:
 
 def _of_expert(folder: Path, name: str | None) -> Space:
     """The glossary's lemmas, as one expert sees each of them alone."""
-    from collections import Counter
-
     from experts.encoders.small import SmallEncoder
-    from experts.matching.dense import DenseExpert
     from moe.glossary.concept import Glossary
+    from moe.mixture.quantizing import dense_experts
     from moe.storage.folder import load_model
 
     verify(folder)
     mixture, concepts, _ = load_model(folder, "cpu")
-    dense = {n: own.encoder for n, own in mixture.experts.items() if isinstance(own, DenseExpert)}
+    dense = dense_experts(mixture)
     if not dense:
         raise MoeError(f"{folder}: has only lexical experts, and so no word vectors")
     name = next(iter(dense)) if name is None else name
     check_choice("expert", name, dense)
-    encoder, lexicon = dense[name], mixture.lexicon
+    encoder, lexicon = dense[name].encoder, mixture.lexicon
 
     def compose(words: Sequence[str]) -> torch.Tensor:
         if isinstance(encoder, SmallEncoder):
