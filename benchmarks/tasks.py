@@ -10,14 +10,18 @@ from numpy.typing import NDArray
 
 from benchmarks.hill import hill
 from benchmarks.reporting import DATA, data_folder
+from experts.segmentation.marks import strip_marks
 from experts.text.normalisation import words
 from moe.evaluation.queries import Labelled, read_labelled, right_answers
-from moe.glossary.concept import Concept, Glossary
+from moe.glossary.concept import Concept, Entry, Glossary
 from moe.glossary.definition import sentences, without_references
+from moe.glossary.files import read_text
 from moe.glossary.loading import read_glossary
 from moe.glossary.names import NameTable, spelled
+from moe.glossary.readers import read_articles
 
 TEST, DEVELOPMENT = 0, 1
+_VALIDATION = "fts_dl_ukr_@_subworded_simple_validation - 136.txt"
 
 
 @dataclass(frozen=True)
@@ -71,22 +75,7 @@ def unseen(glossary: Glossary | None = None) -> Task:
     glossary = glossary or read_glossary("physics")
     defined = [concept for concept in glossary.concepts if concept.definitions]
     held_out = [concept for concept in defined if bucket(concept.term) in (TEST, DEVELOPMENT)]
-    hidden = {spelled(name) for concept in held_out for name in concept.names}
-    kept = [
-        Concept(
-            [name for name in concept.names if spelled(name) not in hidden],
-            [replace(s, definition=without_references(s.definition)) for s in concept.senses],
-            [term for term in concept.related if spelled(term) not in hidden],
-        )
-        for concept in defined
-        if bucket(concept.term) not in (TEST, DEVELOPMENT)
-    ]
-    training = Glossary([concept for concept in kept if concept.names], glossary.sources)
-    seen = {word for text in training.texts() for word in words(text)}
-    training.splits = {
-        level: {word: split for word, split in splits.items() if word in seen}
-        for level, splits in glossary.splits.items()
-    }
+    training = _without(glossary, held_out)
     queries = [
         Labelled(concept.term, first)
         for concept in held_out
@@ -96,6 +85,46 @@ def unseen(glossary: Glossary | None = None) -> Task:
     test = np.array([bucket(query.term) == TEST for query in queries])
     candidates = Glossary([Concept([concept.term]) for concept in defined], glossary.sources)
     return Task("unseen", "Unseen terms", training, candidates, queries, ~test, {"test": test})
+
+
+def entries_of(name: str) -> list[Entry]:
+    """Of one of the physics dictionary's files, before redirects add names to them."""
+    path = data_folder() / "physics" / name
+    return [e for e in read_articles(strip_marks(read_text(path)), path) if isinstance(e, Entry)]
+
+
+def validation() -> Task:
+    """The authors' 136 entries, held out. A redirect is asked by its target's first sentence."""
+    glossary, entries = read_glossary("physics"), entries_of(_VALIDATION)
+    names = NameTable(concept.names for concept in glossary.concepts)
+    held_out = [glossary.concepts[names.find(entry.names[0])[0]] for entry in entries]
+    queries = []
+    for entry, concept in zip(entries, held_out, strict=True):
+        definition = entry.sense.definition or " ".join(concept.definitions[:1])
+        queries.append(Labelled(entry.names[0], " ".join(sentences(definition, concept.term)[:1])))
+    training, none = _without(glossary, held_out), np.zeros(len(queries), bool)
+    return Task("validation", "Authors' entries", training, training, queries, none, {"all": ~none})
+
+
+def _without(glossary: Glossary, held_out: list[Concept]) -> Glossary:
+    """The defined concepts, with no name, redirect or cross-reference of those held out."""
+    hidden, left_out = {spelled(n) for c in held_out for n in c.names}, set(map(id, held_out))
+    kept = [
+        Concept(
+            [name for name in concept.names if spelled(name) not in hidden],
+            [replace(s, definition=without_references(s.definition)) for s in concept.senses],
+            [term for term in concept.related if spelled(term) not in hidden],
+        )
+        for concept in glossary.concepts
+        if concept.definitions and id(concept) not in left_out
+    ]
+    training = Glossary([concept for concept in kept if concept.names], glossary.sources)
+    seen = {word for text in training.texts() for word in words(text)}
+    training.splits = {
+        level: {word: split for word, split in splits.items() if word in seen}
+        for level, splits in glossary.splits.items()
+    }
+    return training
 
 
 def hill_descriptions() -> Task:

@@ -27,3 +27,4 @@ experts:
     backbone: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     channels: {name: 0.56, lead: 1.08}
     bare: {name: 1.45}
+coining: {epochs: 12}

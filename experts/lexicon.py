@@ -13,6 +13,7 @@ from experts.segmentation.segmenters import (
     learn_segmenters,
     load_segmenters,
     save_segmenters,
+    serving,
 )
 from experts.segmentation.splitter import Split
 from experts.text.lemmas import Lemmatiser, detect_language
@@ -59,6 +60,10 @@ class Lexicon:
     def lemmas(self, text: str) -> list[str]:
         known = self.lemmatiser.known
         return [known.get(word) or self.lemmatiser(word) for word in words(text)]
+
+    def nearest(self, level: str) -> Segmenter:
+        """The segmenter of a level of morphemes, or that of the only level there is."""
+        return self.segmenters[serving(level, self.segmenters) or next(iter(self.segmenters))]
 
     def vocabulary(self, config: LevelConfig) -> Segmenter:
         return self.vocabularies[_name(config)]

@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from experts.config import ExpertConfig
+from moe.coining.config import CoiningConfig
 from moe.errors import MoeError
 from moe.glossary.files import read_text
 from router.config import RouterConfig
@@ -57,6 +58,7 @@ class Config(BaseModel):
     experts: dict[ExpertName, ExpertConfig] = Field(min_length=1)
     segmentation: Segmentation = Segmentation()
     router: RouterConfig = RouterConfig()
+    coining: CoiningConfig = CoiningConfig()
     mixed_precision: Literal["no", "fp16", "bf16"] | None = None  # unset: as accelerate launched
     checkpoint_seconds: float = Field(60, ge=0)
     tracking: Tracking = Tracking()

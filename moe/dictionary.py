@@ -5,12 +5,13 @@ from __future__ import annotations
 import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from experts.quantization.levels import Quantization, parse_level
 from moe.errors import MoeError
-from moe.evaluation.queries import Descriptions, check_query, gather_labelled
+from moe.evaluation.queries import Descriptions, check_query, check_terms, gather_labelled
 from moe.glossary.concept import Concept, Glossary
 from moe.glossary.inspection import Inspection
 from moe.glossary.loading import Source, Sources, listed, read_glossary
@@ -18,10 +19,14 @@ from moe.storage.manifest import check_destination, verify
 from moe.training.labels import carry_over, with_descriptions
 
 if TYPE_CHECKING:
+    from moe.coining.proposals import Coiner, Proposal
     from moe.config import Config, Overrides
     from moe.evaluation.evaluation import Evaluation
     from moe.evaluation.memory import MemoryEstimate
-    from moe.mixture.answers import Answer
+    from moe.judging.audit import Audit
+    from moe.judging.judge import Judge
+    from moe.judging.verdicts import Judgement
+    from moe.mixture.answers import Answer, Result
     from moe.mixture.indexing import Index
     from moe.mixture.mixture import Mixture
 
@@ -86,19 +91,68 @@ class ReverseDictionary:
         """Account for every entry of a glossary, and list what could not be resolved."""
         return Inspection.of(_read(glossary, marks=True, warn=False))
 
-    def find(self, query: str, top: int = 10, experts: Collection[str] | None = None) -> Answer:
+    def find(
+        self, query: str, top: int = 10, experts: Collection[str] | None = None
+    ) -> Answer[Result]:
         """The concepts nearest to a description. `experts` names some to use alone."""
         return next(self.find_all([query], top, experts))
 
     def find_all(
         self, queries: Iterable[str], top: int = 10, experts: Collection[str] | None = None
-    ) -> Iterator[Answer]:
+    ) -> Iterator[Answer[Result]]:
         """Answers in order, computed in batches. All queries are checked before the first."""
-        if top < 1:
-            raise MoeError(f"top must be 1 or more, not {top}")
-        if isinstance(queries, str):
-            raise MoeError("find_all takes a list of queries; use find for one")
-        return self._search.answers([check_query(query) for query in queries], top, experts)
+        return self._search.answers(_checked("find", queries, top), top, experts)
+
+    def coin(
+        self,
+        definition: str,
+        top: int = 10,
+        experts: Collection[str] | None = None,
+        weights: Mapping[str, float] | None = None,
+    ) -> Answer[Proposal]:
+        """Terms for a definition, new or in use, rescored by `experts` and weighted criteria."""
+        return next(self.coin_all([definition], top, experts, weights))
+
+    def coin_all(
+        self,
+        definitions: Iterable[str],
+        top: int = 10,
+        experts: Collection[str] | None = None,
+        weights: Mapping[str, float] | None = None,
+    ) -> Iterator[Answer[Proposal]]:
+        """Answers in order. All definitions are checked before the first."""
+        checked = _checked("coin", definitions, top)
+        return self._coiner.answers(checked, top, experts, weights)
+
+    def judge(
+        self,
+        terms: str | Iterable[str],
+        definition: str,
+        weights: Mapping[str, float] | None = None,
+        experts: Collection[str] | None = None,
+    ) -> Judgement:
+        """Compare terms for a definition on the eleven criteria, each of weight 1 unless given."""
+        return self._judge.judgement(check_terms(terms), check_query(definition), weights, experts)
+
+    def audit(
+        self, weights: Mapping[str, float] | None = None, experts: Collection[str] | None = None
+    ) -> Audit:
+        """Judge every name in the glossary against its own definition."""
+        from moe.judging.audit import Audit
+
+        return Audit.of(self._judge, weights, experts)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        from moe.judging.judge import Judge
+
+        return Judge(self._search, self._index)
+
+    @cached_property
+    def _coiner(self) -> Coiner:
+        from moe.coining.proposals import Coiner
+
+        return Coiner(self._search, self._judge)
 
     def index(
         self,
@@ -180,6 +234,14 @@ class ReverseDictionary:
         from moe.storage.folder import save_model
 
         save_model(Path(out), self.mixture, self.concepts, self._index, overwrite)
+
+
+def _checked(verb: str, queries: Iterable[str], top: int) -> list[str]:
+    if top < 1:
+        raise MoeError(f"top must be 1 or more, not {top}")
+    if isinstance(queries, str):
+        raise MoeError(f"{verb}_all takes a list of queries; use {verb} for one")
+    return [check_query(query) for query in queries]
 
 
 def _level(name: str) -> Quantization:

@@ -55,13 +55,14 @@ def tiny():
         **{f"experts.{name}.dimension": 48 for name in small},
         **{f"experts.{name}.training.epochs": 3 for name in small},
         "router.steps": 30,
+        "coining.enabled": False,
     }
 
 
 @pytest.fixture(scope="session")
 def model_folder(tmp_path_factory, tiny):
     folder = tmp_path_factory.mktemp("models") / "sample"
-    body = {"experts.word.body": {"width": 16}}
+    body = {"experts.word.body": {"width": 16}, "coining.enabled": True}
     ReverseDictionary.train("sample", folder, "fast", tiny | body)
     return folder
 

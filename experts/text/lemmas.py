@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from typing import Any
 
 Analyser = Callable[[str], Sequence[str]]
 
@@ -54,11 +55,16 @@ class Lemmatiser:
         return max(self._analyser[1](word), key=self._lemmas.__contains__)
 
 
+@cache
+def ukrainian_morphology() -> Any:
+    from pymorphy3 import MorphAnalyzer
+
+    return MorphAnalyzer(lang="uk")
+
+
 def _analyser(language: str) -> tuple[str, Analyser]:
     if language == "uk":
-        from pymorphy3 import MorphAnalyzer
-
-        morphology = MorphAnalyzer(lang="uk")
+        morphology = ukrainian_morphology()
         # Spelling norms differ on ґ, so ґратка and гратка share a lemma.
         return "pymorphy3", lambda word: [
             lemma.replace("ґ", "г") for lemma in morphology.normal_forms(word) or [word]

@@ -2,14 +2,18 @@
 
 import logging
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
-from moe.cli import display, subword_commands
+from moe.cli import display, subword_commands, terminology
 from moe.cli.streams import announce, print_json
 from moe.dictionary import ReverseDictionary
-from moe.evaluation.queries import check_query, gather_labelled, read_queries
+from moe.errors import MoeError
+from moe.evaluation.queries import check_query, check_terms, gather_labelled, read_queries
+from moe.mixture.answers import Answer, Found
 from moe.storage.manifest import folder_bytes
+from moe.storage.spreadsheet import check_spreadsheet
 
 log = logging.getLogger("moe")
 
@@ -17,22 +21,66 @@ _TRY = 'moe find "description" --model {}'
 
 
 def find(arguments: Namespace) -> None:
-    if arguments.queries:
-        queries = read_queries(arguments.queries)
+    queries = _queries(arguments)
+    answers = _model(arguments).find_all(queries, arguments.top, arguments.experts)
+    _print_answers(arguments, answers, partial(display.answer, with_query=len(queries) > 1))
+
+
+def coin(arguments: Namespace) -> None:
+    queries, weights = _queries(arguments), dict(arguments.weight)
+    answers = _model(arguments).coin_all(queries, arguments.top, arguments.experts, weights)
+    _print_answers(arguments, answers, partial(terminology.proposals, with_query=len(queries) > 1))
+
+
+def judge(arguments: Namespace) -> None:
+    if arguments.audit:
+        return _audit(arguments)
+    terms, definition = check_terms(arguments.terms), check_query(arguments.definition)
+    judged = _model(arguments).judge(terms, definition, dict(arguments.weight), arguments.experts)
+    if arguments.json:
+        print_json(judged.to_dict())
     else:
-        queries = [check_query(" ".join(arguments.query))]
-    dictionary = ReverseDictionary.load(arguments.model, arguments.device)
+        print(terminology.judgement(judged))
+
+
+def _audit(arguments: Namespace) -> None:
+    if arguments.terms:
+        raise MoeError("--audit judges the whole glossary; to judge terms, give --definition")
+    check_spreadsheet(arguments.audit, arguments.overwrite)
+    audit = _model(arguments).audit(dict(arguments.weight), arguments.experts)
+    audit.save(arguments.audit, overwrite=arguments.overwrite)
+    if arguments.json:
+        for judged in audit.judgements:
+            print_json(judged.to_dict())
+    else:
+        print(terminology.audit(audit))
+    log.info("Saved %s", arguments.audit)
+
+
+def _queries(arguments: Namespace) -> list[str]:
+    if arguments.queries:
+        return read_queries(arguments.queries)
+    return [check_query(" ".join(arguments.query))]
+
+
+def _model(arguments: Namespace) -> ReverseDictionary:
+    if arguments.model is None and not arguments.json:
+        log.info("Using the bundled sample. Give --model DIR for a model of your own.")
+    return ReverseDictionary.load(arguments.model, arguments.device)
+
+
+def _print_answers(
+    arguments: Namespace, answers: Iterable[Answer[Found]], shown: Callable[[Answer[Found]], str]
+) -> None:
     notes: dict[str, None] = {}
-    for answer in dictionary.find_all(queries, arguments.top, arguments.experts):
+    for answer in answers:
         if arguments.json:
             print_json(answer.to_dict())
         else:
-            print(display.answer(answer, with_query=len(queries) > 1))
+            print(shown(answer))
             notes |= dict.fromkeys(result.note for result in answer.results if result.note)
     for note in notes:
         print(note)
-    if arguments.model is None and not arguments.json:
-        log.info("Searched the bundled sample. Use --model DIR for a model of your own.")
 
 
 def train(arguments: Namespace) -> None:
@@ -85,8 +133,7 @@ def estimate(arguments: Namespace) -> None:
 
 def evaluate(arguments: Namespace) -> None:
     queries = gather_labelled(arguments.queries)
-    dictionary = ReverseDictionary.load(arguments.model, arguments.device)
-    evaluation = dictionary.evaluate(queries, arguments.experts)
+    evaluation = _model(arguments).evaluate(queries, arguments.experts)
     if arguments.json:
         print_json(evaluation.to_dict())
     else:
@@ -103,5 +150,5 @@ def inspect(arguments: Namespace) -> None:
 
 COMMANDS: dict[str, Callable[[Namespace], None]] = {
     command.__name__: command
-    for command in (find, train, index, quantize, estimate, evaluate, inspect)
+    for command in (find, coin, judge, train, index, quantize, estimate, evaluate, inspect)
 } | subword_commands.COMMANDS

@@ -13,26 +13,32 @@ if TYPE_CHECKING:
     from moe.evaluation.evaluation import Evaluation
     from moe.evaluation.memory import MemoryEstimate
     from moe.glossary.inspection import Inspection
-    from moe.mixture.answers import Answer
+    from moe.mixture.answers import Answer, Result
 
 _INDENT = "    "
 _DEFINITION_LINES = 3
 _LEAST_SHARE = 0.05
 
 
-def answer(found: Answer, with_query: bool) -> str:
+def answer(found: Answer[Result], with_query: bool) -> str:
     lines = [f"> {readable(found.query)}"] if with_query else []
     if not found.match:
         lines.append("No close match. The nearest concepts are:")
     for rank, result in enumerate(found.results, 1):
-        lines.append(f"{rank:>2}. {' '.join([result.term, *result.labels])}  ({result.score:.2f})")
-        lines += _wrapped(result.definition or "(no definition)", _DEFINITION_LINES)
-        if result.synonyms:
-            lines += _wrapped("also: " + ", ".join(result.synonyms), 1)
+        lines += [heading(rank, result), *entry(result)]
         shares = sorted(result.experts.items(), key=lambda item: -item[1])
         if finders := [f"{name} {share:.0%}" for name, share in shares if share >= _LEAST_SHARE]:
-            lines += _wrapped("found by: " + ", ".join(finders))
+            lines += wrapped("found by: " + ", ".join(finders))
     return "\n".join([*lines, ""])
+
+
+def heading(rank: int, result: Result) -> str:
+    return f"{rank:>2}. {' '.join([result.term, *result.labels])}  ({result.score:.2f})"
+
+
+def entry(result: Result) -> list[str]:
+    lines = wrapped(result.definition or "(no definition)", _DEFINITION_LINES)
+    return lines + (wrapped("also: " + ", ".join(result.synonyms), 1) if result.synonyms else [])
 
 
 def evaluation(measured: Evaluation) -> str:
@@ -56,7 +62,7 @@ def inspection(account: Inspection) -> str:
             lines.append(f"{count:>9,}  {'  ' if i else ''}{name}")
     if account.labels:
         labels = ", ".join(f"{label} {count}" for label, count in account.labels.items())
-        lines += ["", "Labels:", *_wrapped(labels)]
+        lines += ["", "Labels:", *wrapped(labels)]
     by_kind = sorted(account.problems, key=lambda problem: problem.kind)
     for kind, group in groupby(by_kind, key=lambda problem: problem.kind):
         listed = [f"{_INDENT}{problem.place}: {problem.detail}" for problem in group]
@@ -92,13 +98,13 @@ def estimate(needs: MemoryEstimate) -> str:
     return "\n".join(notes)
 
 
-def _wrapped(text: str, most: int | None = None) -> list[str]:
+def wrapped(text: str, most: int | None = None, hanging: int = 0) -> list[str]:
     width = max(40, min(shutil.get_terminal_size((100, 24)).columns, 120))
     return textwrap.wrap(
         text,
         width,
         initial_indent=_INDENT,
-        subsequent_indent=_INDENT,
+        subsequent_indent=_INDENT + " " * hanging,
         max_lines=most,
         placeholder=" …",
     )

@@ -19,6 +19,14 @@ def _expert_level(text: str) -> tuple[str, str | None]:
     return name, None if level == "keep" else level
 
 
+def _weight(text: str) -> tuple[str, float]:
+    name, _, weight = text.partition("=")
+    try:
+        return name, float(weight.replace(",", "."))
+    except ValueError:
+        raise ArgumentTypeError(f"expected CRITERION=NUMBER, not '{text}'") from None
+
+
 def build_parser() -> ArgumentParser:
     parser = Parser(prog="moe", description="Describe a concept and get its term.")
     verbs = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -26,10 +34,30 @@ def build_parser() -> ArgumentParser:
     verb = partial(add_verb, verbs)
 
     find = verb("find", "find the terms for a description")
-    asked = find.add_mutually_exclusive_group(required=True)
-    asked.add_argument("query", nargs="*", default=[], help="a description")
-    asked.add_argument("--queries", type=Path, metavar="FILE", help="one query a line, or a table")
-    find.add_argument("--top", type=positive, default=10, metavar="N", help="results a query (10)")
+    coin = verb("coin", "propose terms for a definition, new ones too")
+    for command, what in ((find, "a description"), (coin, "a definition")):
+        asked = command.add_mutually_exclusive_group(required=True)
+        asked.add_argument("query", nargs="*", default=[], help=what)
+        asked.add_argument("--queries", type=Path, metavar="FILE", help="one a line, or a table")
+        command.add_argument("--top", type=positive, default=10, metavar="N", help="results (10)")
+
+    judge = verb("judge", "compare terms on eleven criteria, or audit the whole glossary")
+    judge.add_argument("terms", nargs="*", metavar="TERM", help="in quotes if of several words")
+    judged = judge.add_mutually_exclusive_group(required=True)
+    judged.add_argument("--definition", metavar="TEXT", help="what the terms are to mean")
+    judged.add_argument(
+        "--audit", type=Path, metavar="FILE", help="judge every name, into a .xlsx, .csv or .tsv"
+    )
+    judge.add_argument("--overwrite", action="store_true", help="replace a file at --audit")
+    for command in (coin, judge):
+        command.add_argument(
+            "--weight",
+            action="append",
+            default=[],
+            type=_weight,
+            metavar="CRITERION=W",
+            help="a criterion's weight (1); 0 leaves it out",
+        )
 
     train = verb("train", "train a model on one glossary or more")
     index = verb("index", "put a model's experts over another glossary, with no training")
@@ -89,16 +117,16 @@ def build_parser() -> ArgumentParser:
         )
     for command in (train, index, quantize):
         command.add_argument("--overwrite", action="store_true", help="replace a model at --out")
-    for command in (find, evaluate):
+    for command in (find, coin, judge, evaluate):
         command.add_argument(
             "--model", type=Path, metavar="DIR", help="default: the bundled sample"
         )
         command.add_argument(
             "--experts", type=lambda names: names.split(","), metavar="A,B", help="use only these"
         )
-    for command in (find, index, evaluate, quantize):
+    for command in (find, coin, judge, index, evaluate, quantize):
         command.add_argument("--device", default="cpu", help="where the experts run (cpu)")
-    for command in (find, evaluate, inspect, estimate):
+    for command in (find, coin, judge, evaluate, inspect, estimate):
         command.add_argument("--json", action="store_true", help="print JSON and nothing else")
     add_subword_verbs(verb)
     return parser

@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
-from experts.text.normalisation import normalise
+from experts.text.normalisation import normalise, words
 from moe.errors import MoeError
 from moe.glossary.files import read_text
 from moe.glossary.header import parse_header
@@ -16,6 +17,7 @@ from moe.glossary.readers import COLUMNS
 from moe.glossary.tables import Row, read_table
 
 MAX_QUERY_CHARACTERS = 2000
+MAX_TERMS, MAX_TERM_CHARACTERS = 1000, 200  # to be judged together
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _COLUMNS = {
@@ -45,6 +47,21 @@ def check_query(query: str, place: str = "") -> str:
     if not normalise(query):
         raise MoeError(f"{place}the query is empty; describe the concept in a few words")
     return query
+
+
+def check_terms(terms: str | Iterable[str]) -> list[str]:
+    """Refuse too few or too many terms, and one that is too long or has no word."""
+    listed = [terms] if isinstance(terms, str) else list(islice(terms, MAX_TERMS + 1))
+    if not 1 <= len(listed) <= MAX_TERMS:
+        raise MoeError(f"give from 1 to {MAX_TERMS:,} terms to judge")
+    for number, term in enumerate(listed, 1):
+        if len(term) > MAX_TERM_CHARACTERS:
+            raise MoeError(f"term {number} is over {MAX_TERM_CHARACTERS} characters; shorten it")
+        if _SURROGATE.search(term):
+            raise MoeError(f"term {number} is not valid text; set the terminal to UTF-8")
+        if not words(term):
+            raise MoeError(f"term {number} has no letters or digits; mend or remove it")
+    return listed
 
 
 def read_queries(path: Path) -> list[str]:

@@ -22,7 +22,7 @@ def spelled(name: str) -> str:
     return " ".join(_PART.findall(normalise(name))) or normalise(name)
 
 
-def _unordered(key: str) -> str:
+def unordered(key: str) -> str:
     return " ".join(sorted(key.split()))
 
 
@@ -38,7 +38,7 @@ class NameTable:
             self._headwords[keys[0]].append(position)
             for key in keys:
                 self._names[key].append(position)
-            for key in dict.fromkeys(map(_unordered, keys)):
+            for key in dict.fromkeys(map(unordered, keys)):
                 self._unordered[key].append(position)
 
     def find(self, name: str) -> list[int]:
@@ -47,7 +47,7 @@ class NameTable:
         return (
             self._headwords.get(key)
             or self._names.get(key)
-            or self._unordered.get(_unordered(key), [])
+            or self._unordered.get(unordered(key), [])
         )
 
     def find_misspelt(self, name: str) -> list[int]:
@@ -70,7 +70,7 @@ class NameTable:
 
     def likeness(self, text: str) -> float:
         """From 0 to 1: how nearly a text spells some name. One word alone is taken for a name."""
-        key = _unordered(spelled(text))
+        key = unordered(spelled(text))
         if len(words(text)) <= 1 and len(key) <= _LONGEST_WORD:
             return 1.0
         low, high = _LIKE_A_NAME

@@ -1,7 +1,7 @@
 """What `find` returns."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from moe.glossary.concept import Concept
 
@@ -38,11 +38,14 @@ class Result:
         )
 
 
+Found = TypeVar("Found", bound=Result)
+
+
 @dataclass(frozen=True)
-class Answer:
+class Answer(Generic[Found]):
     query: str
     match: bool  # false when even the nearest concepts are far from the query
-    results: list[Result]
+    results: list[Found]
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

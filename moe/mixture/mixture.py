@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from experts.expert import Expert
 from experts.lexicon import Lexicon
+from experts.matching.sparse import Arrays
 from moe.config import Config
 from moe.mixture.gate_tokens import VOCABULARY
 from router.router import Router
@@ -30,6 +31,7 @@ class Mixture:
     router: Router
     thresholds: Thresholds = Thresholds()
     report: dict[str, Any] = field(default_factory=dict)  # what training saw and measured
+    generator: Arrays | None = None  # of terms, as it is stored; opened only for coining
 
 
 class Slot(NamedTuple):

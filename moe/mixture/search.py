@@ -36,7 +36,7 @@ class Search:
 
     def answers(
         self, queries: Sequence[str], top: int, only: Collection[str] | None = None
-    ) -> Iterator[Answer]:
+    ) -> Iterator[Answer[Result]]:
         for query, (logits, parts, match) in zip(queries, self._ranked(queries, only), strict=True):
             best = logits.topk(min(top, len(logits))).indices
             support = parts[:, best].T.clamp(0)

@@ -27,6 +27,9 @@ def model_card(mixture: Mixture, concepts: Sequence[Concept]) -> str:
             for level, own in lexicon.segmenters.items()
         ),
         f"- Fusion: {mixture.config.router.fusion}.",
+        f"- Coining: from {mixture.config.coining.level} pieces."
+        if mixture.generator
+        else "- Coining: no generator.",
         *([f"- Scripts that it no longer reads: {dropped}."] if dropped else []),
         *(f"- {note}" for note in dict.fromkeys(c.note for c in concepts if c.note)),
         "",

@@ -1,5 +1,6 @@
 """Saving and loading a model folder: JSON and safetensors only."""
 
+import gzip
 import json
 import zlib
 from dataclasses import asdict
@@ -22,6 +23,8 @@ from moe.storage.atomic import new_folder
 from moe.storage.card import model_card
 from moe.storage.manifest import check_destination, write_manifest
 
+_CONCEPTS, _GENERATOR = "index/concepts.json", "generator.safetensors"
+
 
 def save_model(
     folder: Path, mixture: Mixture, concepts: list[Concept], index: Index, overwrite: bool
@@ -37,7 +40,9 @@ def save_model(
         safetensors.torch.save_file(
             mixture.router.state_dict(), scratch / "router/model.safetensors"
         )
-        _write(scratch / "index" / "concepts.json", [asdict(concept) for concept in concepts])
+        if mixture.generator:
+            save_arrays(mixture.generator, scratch / _GENERATOR, compress=True)
+        _write(scratch / (_CONCEPTS + ".gz" * compress), [asdict(own) for own in concepts])
         save_arrays(index.shared, scratch / "index" / "_shared.safetensors", compress)
         for name, expert in mixture.experts.items():
             expert.save(scratch / "experts" / name)
@@ -69,7 +74,10 @@ def load_model(folder: Path, device: str) -> tuple[Mixture, list[Concept], Index
         levels = gate.get("thresholds") or dict.fromkeys(("native", "foreign"), gate["threshold"])
         thresholds = Thresholds(**levels)
         mixture = Mixture(config, lexicon, experts, gate["tokens"], router, thresholds, report)
-        concepts = [Concept.from_dict(own) for own in _read(folder / "index" / "concepts.json")]
+        if (folder / _GENERATOR).exists():
+            mixture.generator = load_arrays(folder / _GENERATOR)
+        listed = _read(folder / (_CONCEPTS + ".gz" * (not (folder / _CONCEPTS).exists())))
+        concepts = [Concept.from_dict(own) for own in listed]
         index = Index(
             load_arrays(folder / "index" / "_shared.safetensors"),
             {n: load_arrays(folder / f"index/{n}.safetensors") for n in experts},
@@ -99,8 +107,10 @@ def _config(folder: Path) -> Config:
 
 def _write(path: Path, content: Any, indent: int | None = None) -> None:
     path.parent.mkdir(exist_ok=True)
-    path.write_text(json.dumps(content, ensure_ascii=False, indent=indent), "utf-8")
+    text = json.dumps(content, ensure_ascii=False, indent=indent).encode()
+    path.write_bytes(gzip.compress(text, mtime=0) if path.suffix == ".gz" else text)
 
 
 def _read(path: Path) -> Any:
-    return json.loads(path.read_text("utf-8"))
+    stored = path.read_bytes()
+    return json.loads(gzip.decompress(stored) if path.suffix == ".gz" else stored)

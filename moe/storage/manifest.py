@@ -10,7 +10,7 @@ import xxhash
 
 from moe.errors import MoeError
 
-FORMAT = 4
+FORMAT = 5
 MANIFEST = "manifest.json"
 
 

@@ -1,4 +1,4 @@
-"""A training run from top to bottom: lexicon, experts, router, index."""
+"""A training run from top to bottom: lexicon, experts, router, generator, index."""
 
 import logging
 from collections.abc import Sequence
@@ -21,6 +21,7 @@ from moe.mixture.gate_tokens import learn_gate_tokens
 from moe.mixture.indexing import Index, build_index
 from moe.mixture.mixture import Mixture, new_router
 from moe.mixture.scoring import Scorer
+from moe.training.coining_loop import train_generator
 from moe.training.expert_loop import train_expert
 from moe.training.holdout import Holdout, hold_out
 from moe.training.pairs import batches, count_steps, training_pairs
@@ -78,6 +79,8 @@ def train_mixture(
         log.info("Indexing, and fitting the router on %d held-out queries", len(holdout.queries))
         partial = build_index(mixture, holdout.documents)
         _train_router(mixture, partial, holdout, tracker)
+        if config.coining.enabled:
+            mixture.generator = train_generator(documents, lexicon, config, tracker)
     return mixture, build_index(mixture, documents, partial)
 
 

@@ -23,7 +23,9 @@ def learn_lexicon(glossary: Glossary, config: Config) -> Lexicon:
         config.seed,
         method=wanted.method,
         segmenters=MorphemeSegmenter.load(wanted.model).morphemic if wanted.model else None,
-        levels=[own for own in config.experts.values() if isinstance(own, LevelConfig)],
+        levels=[
+            o for o in (*config.experts.values(), config.coining) if isinstance(o, LevelConfig)
+        ],
     )
     corrected = {level: own.corrected(corrections) for level, own in lexicon.segmenters.items()}
     return replace(lexicon, segmenters=corrected)

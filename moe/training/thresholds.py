@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import torch
 
+from moe.coining.generator import restocked
 from moe.glossary.concept import Concept
 from moe.glossary.names import NameTable
 from moe.mixture.documents import Document
@@ -40,10 +41,12 @@ def derive_thresholds(scorer: Scorer, holdout: Holdout) -> Thresholds:
 
 
 def reindex(mixture: Mixture, concepts: Sequence[Concept], earlier: Index) -> tuple[Mixture, Index]:
-    """The index of another glossary, and the mixture with that glossary's thresholds."""
+    """The index of another glossary, and the mixture with that glossary's thresholds and words."""
     documents = [Document.of(concept) for concept in concepts]
     index = build_index(mixture, documents, earlier)
     holdout = hold_out(documents, mixture.lexicon, mixture.config.router, mixture.config.seed)
     names = NameTable(document.names for document in documents)
     scorer = Scorer(mixture, build_index(mixture, holdout.documents, index), names)
-    return replace(mixture, thresholds=derive_thresholds(scorer, holdout)), index
+    generator = mixture.generator and restocked(mixture.generator, mixture.lexicon, documents)
+    thresholds = derive_thresholds(scorer, holdout)
+    return replace(mixture, thresholds=thresholds, generator=generator), index

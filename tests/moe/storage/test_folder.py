@@ -38,6 +38,13 @@ def test_a_folder_of_any_format_gives_the_answer_that_it_gave_then(tmp_path, num
     assert answer.results[0].score == pytest.approx(saved["results"][0]["score"], abs=0.01)
 
 
+def test_a_saved_generator_still_coins_what_it_did(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format-5.zip"), tmp_path)
+    saved = json.loads((tmp_path / "coined.json").read_text("utf-8"))
+    found = ReverseDictionary.load(tmp_path / "model").coin(saved["query"])
+    assert {r.term for r in found.results} >= {r["term"] for r in saved["results"]}
+
+
 def test_a_saved_segmenter_and_saved_vectors_give_what_they_gave_then(tmp_path):
     shutil.unpack_archive(Path(__file__).with_name("format-4.zip"), tmp_path)
     saved = json.loads((tmp_path / "parts.json").read_text("utf-8"))
