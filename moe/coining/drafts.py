@@ -1,6 +1,6 @@
 """From a definition to the generator's terms, with new words put in their places."""
 
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -66,10 +66,9 @@ def _new_words(generator: Generator, shortlist: Shortlist, role: int) -> list[tu
         + _PER_STRANGE_NGRAM * strangeness(word.text)
         + _REAL_WORD * grammar.is_word(word)
         for word, chance in new_words(generator, shortlist, role, _SPELLINGS).items()
-        if generator.stock.number(word) is None
-        and word not in shortlist.lexemes
-        and grammar.can_be_word(word)
+        if generator.stock.number(word) is None and word not in shortlist.lexemes
     }
-    kept = sorted(scores, key=lambda word: -scores[word])[:_KEPT_SPELLINGS]
+    ranked = sorted(scores, key=lambda word: -scores[word])
+    kept = [*islice(filter(grammar.can_be_word, ranked), _KEPT_SPELLINGS)]
     total = logsumexp([scores[word] for word in kept]) if kept else 0
     return [(word, float(scores[word] - total + _NEW_WORD)) for word in kept]

@@ -18,7 +18,7 @@ from moe.mixture.search import Search
 
 MOST_PROPOSALS = 100
 
-_RESCORED = 60  # drafts
+_RESCORED, _FINALISTS = 60, 20  # drafts
 # Beside the log of the generator's chance. Tuned on the tuning rows of the Unseen terms test.
 _MEANING, _CRITERIA, _TAKEN = 8.0, 1.0, -5.0
 _EACH_WORD, _COPIED = -1.3, -0.8  # a long phrase of the definition's words has an unearned cosine
@@ -81,6 +81,10 @@ class Coiner:
                 term, chance = usage.as_written(term), chance + _TAKEN
                 owners[term] = Result.of(usage.concepts[taken[0]], 0, {})
             priors.setdefault(term, chance + _EACH_WORD * len(parts) + _COPIED * copied)
+        # The small experts choose what is worth the pretrained ones' time, and the criteria's.
+        rough = self.judge.explained(None).meaning.parts(definition, [*priors]).sum(1)
+        best = (torch.tensor([*priors.values()]) + _MEANING * rough).argsort(descending=True)
+        priors = dict(map([*priors.items()].__getitem__, best[: max(_FINALISTS, top)].tolist()))
         sure = {own.term: own for own in found.results if found.match and own.score >= _SURE_FIND}
         owners |= sure
         if not (terms := [*(priors | sure)]):

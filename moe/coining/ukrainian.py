@@ -100,7 +100,8 @@ class Ukrainian(Grammar):
         return spelt and super().can_be_word(lexeme) and bool(self._forms(lexeme))
 
     def is_word(self, lexeme: Lexeme) -> bool:
-        return any(parse.is_known for parse in self._citations(lexeme))
+        listed = ukrainian_morphology().word_is_known(lexeme.text)  # far quicker than parsing
+        return listed and any(parse.is_known for parse in self._citations(lexeme))
 
     def _citations(self, lexeme: Lexeme) -> list[Any]:
         return [

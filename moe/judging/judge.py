@@ -73,7 +73,7 @@ class Judge:
         only: Collection[str] | None = None,
     ) -> Iterator[list[Verdict]]:
         """For each case, a verdict on each term in order. `only` names the experts to use."""
-        weights, explanations, waiting = all_weights(weights), self._explained(only), iter(cases)
+        weights, explanations, waiting = all_weights(weights), self.explained(only), iter(cases)
         while batch := list(islice(waiting, _CASES_AT_ONCE)):
             read = [case._replace(terms=[*map(self.read_term, case.terms)]) for case in batch]
             candidates = self._candidates(read, explanations)
@@ -126,7 +126,7 @@ class Judge:
         said = list({word: None for text in texts for word in words(text)})
         return dict(zip(said, self.mixture.lexicon.nearest(level).split(said), strict=True))
 
-    def _explained(self, only: Collection[str] | None) -> Explanations:
+    def explained(self, only: Collection[str] | None) -> Explanations:
         """A pretrained expert would take most of the time, so it is used only if it must be."""
         key = None if only is None else frozenset(only)
         if key not in self._explanations:

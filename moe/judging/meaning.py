@@ -36,7 +36,9 @@ class Meaning:
 
     def parts(self, definition: str, terms: Sequence[str]) -> Tensor:
         """[terms, experts]: each expert's part of the cosine."""
-        found = (own[1:] @ own[:1].T for own in self._scaled([definition, *terms]))
+        # Apart, so that the terms are not padded to the definition's length.
+        pairs = zip(self._scaled(terms), self._scaled([definition]), strict=True)
+        found = (vectors @ defined.T for vectors, defined in pairs)
         return torch.cat([torch.zeros(len(terms), 0), *found], 1)
 
     def _scaled(self, texts: Sequence[str]) -> list[Tensor]:
