@@ -41,7 +41,7 @@ def test_the_pinned_checksums_are_those_of_the_files(data):
 
 def test_a_short_run_finds_independently_worded_descriptions(glossary, data, tmp_path):
     short = {"experts.word": None, "experts.character": None, "router.most_held_out": 100}
-    short |= {"experts.morpheme.training.epochs": 2, "router.steps": 40}
+    short |= {"experts.morpheme.training.epochs": 2, "router.steps": 40, "coining.enabled": False}
     model = ReverseDictionary.train(glossary, tmp_path / "model", "fast", short)
     assert model.evaluate(data / "descriptions" / "textbook.tsv").metrics["acc@10"].value > 0.5
     assert "exponents" in model.find("герц").results[0].note
