@@ -1,4 +1,4 @@
-# Small experts only: nothing to download, and a minute or so on a laptop.
+# Small experts only: nothing to download, and two minutes or so on a laptop.
 #
 # `channels` are the router's starting weights, tuned on the odd rows of the Descriptions test.
 # `bare` ones, for terms with no definition, are tuned on the tuning rows of the Unseen terms test.
