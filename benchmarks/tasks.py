@@ -18,7 +18,7 @@ from moe.glossary.definition import sentences, without_references
 from moe.glossary.files import read_text
 from moe.glossary.loading import read_glossary
 from moe.glossary.names import NameTable, spelled
-from moe.glossary.readers import read_articles
+from moe.glossary.readers.text import read_articles
 
 TEST, DEVELOPMENT = 0, 1
 _VALIDATION = "fts_dl_ukr_@_subworded_simple_validation - 136.txt"

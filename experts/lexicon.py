@@ -65,6 +65,11 @@ class Lexicon:
         """The segmenter of a level of morphemes, or that of the only level there is."""
         return self.segmenters[serving(level, self.segmenters) or next(iter(self.segmenters))]
 
+    def splits(self, level: str, texts: Iterable[str]) -> dict[str, Split]:
+        """The morphemes of every word of some texts."""
+        said = list({word: None for text in texts for word in words(text)})
+        return dict(zip(said, self.nearest(level).split(said), strict=True))
+
     def vocabulary(self, config: LevelConfig) -> Segmenter:
         return self.vocabularies[_name(config)]
 

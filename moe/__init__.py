@@ -8,12 +8,18 @@ from moe.errors import MoeError
 if TYPE_CHECKING:
     from moe.dictionary import ReverseDictionary
     from moe.evaluation.queries import Labelled
+    from moe.glossary.columns import Layout
+    from moe.glossary.editing import Edit
+    from moe.mixture.filters import Filters
     from moe.subwords.segmenting import MorphemeSegmenter
     from moe.subwords.vectors import WordVectors
     from moe.subwords.vocabulary import SubwordVocabulary
 
 __all__ = [
+    "Edit",
+    "Filters",
     "Labelled",
+    "Layout",
     "MoeError",
     "MorphemeSegmenter",
     "ReverseDictionary",
@@ -24,6 +30,9 @@ __all__ = [
 # Imported on first use, so that `moe --help` starts at once.
 _HOMES = {
     "ReverseDictionary": "moe.dictionary",
+    "Edit": "moe.glossary.editing",
+    "Filters": "moe.mixture.filters",
+    "Layout": "moe.glossary.columns",
     "Labelled": "moe.evaluation.queries",
     "MorphemeSegmenter": "moe.subwords.segmenting",
     "SubwordVocabulary": "moe.subwords.vocabulary",

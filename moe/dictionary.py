@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from experts.quantization.levels import Quantization, parse_level
-from moe.errors import MoeError
+from moe.errors import MoeError, check_choice
 from moe.evaluation.queries import Descriptions, check_query, check_terms, gather_labelled
+from moe.glossary import editing
 from moe.glossary.concept import Concept, Glossary
 from moe.glossary.inspection import Inspection
 from moe.glossary.loading import Source, Sources, listed, read_glossary
-from moe.storage.manifest import check_destination, verify
+from moe.storage.atomic import write_file
+from moe.storage.manifest import LOCK, MANIFEST, check_destination, verify
 from moe.training.labels import carry_over, with_descriptions
 
 if TYPE_CHECKING:
@@ -23,10 +26,15 @@ if TYPE_CHECKING:
     from moe.config import Config, Overrides
     from moe.evaluation.evaluation import Evaluation
     from moe.evaluation.memory import MemoryEstimate
+    from moe.exchange.batches import Answerer
+    from moe.glossary.columns import Layout
+    from moe.glossary.editing import Edit
+    from moe.glossary.names import NameTable
     from moe.judging.audit import Audit
     from moe.judging.judge import Judge
     from moe.judging.verdicts import Judgement
     from moe.mixture.answers import Answer, Result
+    from moe.mixture.filters import Filters, Sieve
     from moe.mixture.indexing import Index
     from moe.mixture.mixture import Mixture
 
@@ -39,12 +47,18 @@ class ReverseDictionary:
     """A trained mixture with its index of a glossary. Get one from `train` or `load`."""
 
     def __init__(self, mixture: Mixture, concepts: list[Concept], index: Index) -> None:
+        self.folder: Path | None = None  # where edits are saved
+        self._device = "cpu"
+        self._saved = b""  # that folder's manifest, when it was last read or written
+        self._hold(mixture, concepts, index)
+
+    def _hold(self, mixture: Mixture, concepts: list[Concept], index: Index) -> None:
         from moe.mixture.search import Search
 
-        self.mixture = mixture
-        self.concepts = concepts
-        self._index = index
         self._search = Search(mixture, concepts, index)
+        self.mixture, self.concepts, self._index = mixture, concepts, index
+        for name in ("_judge", "_coiner"):
+            vars(self).pop(name, None)
 
     @classmethod
     def train(
@@ -55,6 +69,7 @@ class ReverseDictionary:
         overrides: Overrides = (),
         *,
         descriptions: Descriptions = (),
+        layout: Layout | None = None,
         overwrite: bool = False,
     ) -> ReverseDictionary:
         """Train on files, `physics`, `wordnet` or `sample`, and save the model in the folder `out`.
@@ -68,7 +83,7 @@ class ReverseDictionary:
         settings = load_config(default if config is None else config, overrides)
         check_destination(Path(out), overwrite)
         labelled = gather_labelled(descriptions)
-        read = with_descriptions(_read(glossary, marks=True), labelled)
+        read = with_descriptions(_read(glossary, layout, marks=True), labelled)
         from moe.training.run import run_training
 
         run_training(read, settings, Path(out), overwrite)
@@ -80,49 +95,92 @@ class ReverseDictionary:
         if folder is None:
             from moe.training.sample import sample_model
 
-            folder = sample_model()
-        verify(Path(folder))
+            sample = cls.load(sample_model(), device)
+            sample.folder = None
+            return sample
+        verify(folder := Path(folder))
         from moe.storage.folder import load_model
 
-        return cls(*load_model(Path(folder), device))
+        saved = (folder / MANIFEST).read_bytes()
+        loaded = cls(*load_model(folder, device))
+        loaded.folder, loaded._saved, loaded._device = folder.absolute(), saved, device
+        return loaded
+
+    def refresh(self) -> None:
+        """Read the model's folder again, if another program has changed it."""
+        if self.folder and (self.folder / MANIFEST).read_bytes() != self._saved:
+            fresh = self.load(self.folder, self._device)
+            vars(self).clear()
+            vars(self).update(vars(fresh))
 
     @staticmethod
-    def inspect(glossary: Glossaries) -> Inspection:
+    def inspect(glossary: Glossaries, layout: Layout | None = None) -> Inspection:
         """Account for every entry of a glossary, and list what could not be resolved."""
-        return Inspection.of(_read(glossary, marks=True, warn=False))
+        return Inspection.of(_read(glossary, layout, marks=True, warn=False))
 
     def find(
-        self, query: str, top: int = 10, experts: Collection[str] | None = None
+        self,
+        query: str = "",
+        top: int = 10,
+        experts: Collection[str] | None = None,
+        filters: Filters | None = None,
     ) -> Answer[Result]:
-        """The concepts nearest to a description. `experts` names some to use alone."""
-        return next(self.find_all([query], top, experts))
+        """The concepts nearest to a description, or with none, those that pass the filters.
+
+        `experts` names some to use alone.
+        """
+        if filters and not query.strip():
+            _checked("find", [], top)
+            return self._search.listing(filters, top)
+        return next(self.find_all([query], top, experts, filters))
 
     def find_all(
-        self, queries: Iterable[str], top: int = 10, experts: Collection[str] | None = None
+        self,
+        queries: Iterable[str],
+        top: int = 10,
+        experts: Collection[str] | None = None,
+        filters: Filters | None = None,
     ) -> Iterator[Answer[Result]]:
         """Answers in order, computed in batches. All queries are checked before the first."""
-        return self._search.answers(_checked("find", queries, top), top, experts)
+        return self._search.answers(_checked("find", queries, top), top, experts, filters)
 
     def coin(
         self,
         definition: str,
         top: int = 10,
         experts: Collection[str] | None = None,
+        filters: Filters | None = None,
         weights: Mapping[str, float] | None = None,
     ) -> Answer[Proposal]:
         """Terms for a definition, new or in use, rescored by `experts` and weighted criteria."""
-        return next(self.coin_all([definition], top, experts, weights))
+        return next(self.coin_all([definition], top, experts, filters, weights))
 
     def coin_all(
         self,
         definitions: Iterable[str],
         top: int = 10,
         experts: Collection[str] | None = None,
+        filters: Filters | None = None,
         weights: Mapping[str, float] | None = None,
     ) -> Iterator[Answer[Proposal]]:
         """Answers in order. All definitions are checked before the first."""
         checked = _checked("coin", definitions, top)
-        return self._coiner.answers(checked, top, experts, weights)
+        return self._coiner.answers(checked, top, experts, weights, filters)
+
+    def answer_table(
+        self,
+        queries: Source,
+        out: Source,
+        answer: Answerer | None = None,
+        *,
+        column: str | None = None,
+        overwrite: bool = False,
+    ) -> None:
+        """Save a spreadsheet of descriptions with the answers of `find_all`, or `answer`, in it."""
+        from moe.exchange.batches import answered, check_batch
+
+        check_batch(queries := Path(queries), out := Path(out), overwrite)
+        write_file(out, [answered(queries, out.suffix, answer or self.find_all, column)])
 
     def judge(
         self,
@@ -130,9 +188,16 @@ class ReverseDictionary:
         definition: str,
         weights: Mapping[str, float] | None = None,
         experts: Collection[str] | None = None,
+        *,
+        language: str = "en",
     ) -> Judgement:
-        """Compare terms for a definition on the eleven criteria, each of weight 1 unless given."""
-        return self._judge.judgement(check_terms(terms), check_query(definition), weights, experts)
+        """Compare terms for a definition on the eleven criteria, each of weight 1 unless given.
+
+        The reasons are in `language`: `en` or `uk`.
+        """
+        check_choice("language", language, ("en", "uk"))
+        checked = check_terms(terms), check_query(definition)
+        return self._judge.judgement(*checked, weights, experts, language)
 
     def audit(
         self, weights: Mapping[str, float] | None = None, experts: Collection[str] | None = None
@@ -154,12 +219,67 @@ class ReverseDictionary:
 
         return Coiner(self._search, self._judge)
 
+    @property
+    def sieve(self) -> Sieve:
+        """Tells the glossary's `subjects`, and whether it `knows_parts_of_speech`."""
+        return self._search.sieve
+
+    def entry(self, term: str) -> Concept:
+        """The concept that has this headword."""
+        return self.concepts[editing.position(self.concepts, self._search.names, term)]
+
+    def add(self, edit: Edit) -> Concept:
+        """Add an entry, or a further sense of one. Edits are saved at once, in `folder`."""
+        self._edit(partial(editing.added, edit=edit))
+        return self.entry(edit.term or "")
+
+    def change(self, term: str, edit: Edit, sense: int | None = None) -> Concept:
+        """`sense` counts from 1, and is needed to change one of several."""
+        self._edit(partial(editing.changed, term=term, edit=edit, sense=sense))
+        return self.entry(edit.term or term)
+
+    def remove(self, term: str, sense: int | None = None) -> Concept:
+        """Remove a concept, or one of its senses. It is returned as it was."""
+        self.refresh()
+        before = self.entry(term)
+        self._edit(partial(editing.removed, term=term, sense=sense))
+        return before
+
+    def _edit(self, apply: Callable[[list[Concept], NameTable], list[Concept]]) -> None:
+        from filelock import FileLock
+
+        from moe.mixture.documents import Document
+        from moe.mixture.indexing import build_index
+        from moe.mixture.quantizing import check_concepts
+        from moe.storage.folder import replace_index
+
+        with FileLock(self.folder / LOCK) if self.folder else nullcontext():
+            self.refresh()
+            concepts, known = apply(self.concepts, self._search.names), {*map(id, self.concepts)}
+            check_concepts(self.mixture, (own for own in concepts if id(own) not in known))
+            index = build_index(self.mixture, [*map(Document.of, concepts)], self._index)
+            if self.folder:
+                replace_index(self.folder, self.mixture, concepts, index)
+                self._saved = (self.folder / MANIFEST).read_bytes()
+            self._hold(self.mixture, concepts, index)
+
+    def export(self, out: Source, *, overwrite: bool = False) -> None:
+        """Save the glossary, with its edits and all its columns, as TBX or a spreadsheet."""
+        from moe.exchange.export import EXPORTS, exported
+        from moe.exchange.spreadsheet import check_output
+
+        check_output(out := Path(out), overwrite, EXPORTS)
+        write_file(
+            out, [exported(self.concepts, self.mixture.lexicon.lemmatiser.language, out.suffix)]
+        )
+
     def index(
         self,
         glossary: Glossaries,
         out: Source | None = None,
         *,
         descriptions: Descriptions = (),
+        layout: Layout | None = None,
         overwrite: bool = False,
     ) -> ReverseDictionary:
         """The same experts over another glossary, with no training. Saved if `out` is given.
@@ -172,7 +292,8 @@ class ReverseDictionary:
         if out is not None:
             check_destination(Path(out), overwrite)
         labelled = gather_labelled(descriptions)
-        read = with_descriptions(carry_over(self.concepts, _read(glossary, marks=False)), labelled)
+        read = carry_over(self.concepts, _read(glossary, layout, marks=False))
+        read = with_descriptions(read, labelled)
         check_concepts(self.mixture, read.concepts)
         mixture, index = reindex(self.mixture, read.concepts, self._index)
         indexed = type(self)(mixture, read.concepts, index)
@@ -234,6 +355,7 @@ class ReverseDictionary:
         from moe.storage.folder import save_model
 
         save_model(Path(out), self.mixture, self.concepts, self._index, overwrite)
+        self.folder, self._saved = Path(out).absolute(), Path(out, MANIFEST).read_bytes()
 
 
 def _checked(verb: str, queries: Iterable[str], top: int) -> list[str]:
@@ -255,11 +377,13 @@ def _sources(glossary: Glossaries) -> Sequence[Source]:
     return glossary.sources if isinstance(glossary, Glossary) else listed(glossary)
 
 
-def _read(glossary: Glossaries, marks: bool, warn: bool = True) -> Glossary:
+def _read(glossary: Glossaries, layout: Layout | None, marks: bool, warn: bool = True) -> Glossary:
     if not isinstance(glossary, Glossary):
-        glossary = read_glossary(*_sources(glossary), marks=marks)
+        glossary = read_glossary(*_sources(glossary), marks=marks, layout=layout)
     if not glossary.concepts:
         raise MoeError("the glossary has no concepts")
+    for note in glossary.notes if warn else ():
+        log.warning("%s", note)
     if warn and (kinds := Counter(problem.kind for problem in glossary.problems)):
         found = ", ".join(f"{kind}: {count}" for kind, count in kinds.items())
         log.warning("Read with problems (%s); 'moe inspect' lists them", found)

@@ -1,12 +1,14 @@
 import io
 import os
 import random
+import shutil
 import threading
 from collections import Counter
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import settings
 
@@ -152,6 +154,31 @@ def write(tmp_path):
         return tmp_path / name
 
     return write_file
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def write_book(merged=None, **sheets):
+        """No cell is a formula. `merged` is a range of the last sheet."""
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+            for cell in (cell for row in sheet for cell in row if cell.data_type == "f"):
+                cell.data_type = "s"
+        if merged:
+            sheet.merge_cells(merged)
+        book.save(tmp_path / "book.xlsx")
+        return tmp_path / "book.xlsx"
+
+    return write_book
+
+
+@pytest.fixture
+def editable_folder(model_folder, tmp_path):
+    return shutil.copytree(model_folder, tmp_path / "models" / "copy")
 
 
 @pytest.fixture

@@ -3,33 +3,41 @@
 import logging
 from argparse import Namespace
 from collections.abc import Callable, Iterable
+from dataclasses import fields
 from functools import partial
 from pathlib import Path
 
-from moe.cli import display, subword_commands, terminology
+from experts.text.normalisation import readable
+from moe.cli import display, glossary_commands, subword_commands, terminology
 from moe.cli.streams import announce, print_json
 from moe.dictionary import ReverseDictionary
 from moe.errors import MoeError
 from moe.evaluation.queries import check_query, check_terms, gather_labelled, read_queries
+from moe.exchange.batches import check_batch
+from moe.exchange.spreadsheet import check_output
+from moe.glossary.columns import Layout
 from moe.mixture.answers import Answer, Found
+from moe.mixture.filters import Filters
 from moe.storage.manifest import folder_bytes
-from moe.storage.spreadsheet import check_spreadsheet
 
 log = logging.getLogger("moe")
 
-_TRY = 'moe find "description" --model {}'
+_TRY = 'moe serve --model {0}  or  moe find "description" --model {0}'
 
 
 def find(arguments: Namespace) -> None:
-    queries = _queries(arguments)
-    answers = _model(arguments).find_all(queries, arguments.top, arguments.experts)
-    _print_answers(arguments, answers, partial(display.answer, with_query=len(queries) > 1))
+    if (filters := _filters(arguments)) and not (
+        arguments.query or arguments.queries or arguments.out
+    ):
+        listed = _model(arguments).find("", arguments.top, filters=filters)
+        _print_answers(arguments, [listed], display.answer)
+    else:
+        _answer(arguments, ReverseDictionary.find_all, display.answer)
 
 
 def coin(arguments: Namespace) -> None:
-    queries, weights = _queries(arguments), dict(arguments.weight)
-    answers = _model(arguments).coin_all(queries, arguments.top, arguments.experts, weights)
-    _print_answers(arguments, answers, partial(terminology.proposals, with_query=len(queries) > 1))
+    verb = partial(ReverseDictionary.coin_all, weights=dict(arguments.weight))
+    _answer(arguments, verb, terminology.proposals)
 
 
 def judge(arguments: Namespace) -> None:
@@ -46,7 +54,7 @@ def judge(arguments: Namespace) -> None:
 def _audit(arguments: Namespace) -> None:
     if arguments.terms:
         raise MoeError("--audit judges the whole glossary; to judge terms, give --definition")
-    check_spreadsheet(arguments.audit, arguments.overwrite)
+    check_output(arguments.audit, arguments.overwrite)
     audit = _model(arguments).audit(dict(arguments.weight), arguments.experts)
     audit.save(arguments.audit, overwrite=arguments.overwrite)
     if arguments.json:
@@ -57,10 +65,34 @@ def _audit(arguments: Namespace) -> None:
     log.info("Saved %s", arguments.audit)
 
 
-def _queries(arguments: Namespace) -> list[str]:
-    if arguments.queries:
-        return read_queries(arguments.queries)
-    return [check_query(" ".join(arguments.query))]
+def _filters(arguments: Namespace) -> Filters:
+    return Filters(**{own.name: getattr(arguments, own.name) for own in fields(Filters)})
+
+
+def _layout(arguments: Namespace) -> Layout:
+    return Layout(**{own.name: getattr(arguments, own.name) for own in fields(Layout)})
+
+
+def _answer(
+    arguments: Namespace,
+    verb: Callable[..., Iterable[Answer[Found]]],
+    shown: Callable[[Answer[Found]], str],
+) -> None:
+    """One query or a file of them, to the terminal or into a spreadsheet."""
+    source, out, column = arguments.queries, arguments.out, arguments.query_column
+    ask = partial(verb, top=arguments.top, experts=arguments.experts, filters=_filters(arguments))
+    if out and (not source or arguments.json):
+        raise MoeError("--out saves a spreadsheet; give it with --queries FILE, and without --json")
+    if out:
+        check_batch(source, out, arguments.overwrite)
+        model = _model(arguments)
+        model.answer_table(source, out, partial(ask, model), column=column, overwrite=True)
+        log.info("Saved %s", out)
+    else:
+        queries = (
+            read_queries(source, column) if source else [check_query(" ".join(arguments.query))]
+        )
+        _print_answers(arguments, ask(_model(arguments), queries), shown, len(queries) > 1)
 
 
 def _model(arguments: Namespace) -> ReverseDictionary:
@@ -70,14 +102,17 @@ def _model(arguments: Namespace) -> ReverseDictionary:
 
 
 def _print_answers(
-    arguments: Namespace, answers: Iterable[Answer[Found]], shown: Callable[[Answer[Found]], str]
+    arguments: Namespace,
+    answers: Iterable[Answer[Found]],
+    shown: Callable[[Answer[Found]], str],
+    several: bool = False,
 ) -> None:
     notes: dict[str, None] = {}
     for answer in answers:
         if arguments.json:
             print_json(answer.to_dict())
         else:
-            print(shown(answer))
+            print(f"> {readable(answer.query)}\n" * several + shown(answer))
             notes |= dict.fromkeys(result.note for result in answer.results if result.note)
     for note in notes:
         print(note)
@@ -91,6 +126,7 @@ def train(arguments: Namespace) -> None:
         arguments.config,
         arguments.set,
         descriptions=arguments.descriptions,
+        layout=_layout(arguments),
         overwrite=arguments.overwrite,
     )
     announce(_TRY, out)
@@ -102,6 +138,7 @@ def index(arguments: Namespace) -> None:
         arguments.glossary,
         arguments.out,
         descriptions=arguments.descriptions,
+        layout=_layout(arguments),
         overwrite=arguments.overwrite,
     )
     announce(_TRY, arguments.out)
@@ -141,14 +178,18 @@ def evaluate(arguments: Namespace) -> None:
 
 
 def inspect(arguments: Namespace) -> None:
-    inspection = ReverseDictionary.inspect(arguments.glossary)
+    inspection = ReverseDictionary.inspect(arguments.glossary, _layout(arguments))
     if arguments.json:
         print_json(inspection.to_dict())
     else:
         print(display.inspection(inspection))
 
 
-COMMANDS: dict[str, Callable[[Namespace], None]] = {
-    command.__name__: command
-    for command in (find, coin, judge, train, index, quantize, estimate, evaluate, inspect)
-} | subword_commands.COMMANDS
+COMMANDS: dict[str, Callable[[Namespace], None]] = (
+    {
+        command.__name__: command
+        for command in (find, coin, judge, train, index, quantize, estimate, evaluate, inspect)
+    }
+    | glossary_commands.COMMANDS
+    | subword_commands.COMMANDS
+)

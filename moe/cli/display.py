@@ -16,13 +16,15 @@ if TYPE_CHECKING:
     from moe.mixture.answers import Answer, Result
 
 _INDENT = "    "
-_DEFINITION_LINES = 3
+_DEFINITION_LINES, _SHORT_CELL = 3, 60
 _LEAST_SHARE = 0.05
 
 
-def answer(found: Answer[Result], with_query: bool) -> str:
-    lines = [f"> {readable(found.query)}"] if with_query else []
-    if not found.match:
+def answer(found: Answer[Result]) -> str:
+    lines = []
+    if not found.results:
+        lines.append("No concept passes the filters.")
+    elif not found.match:
         lines.append("No close match. The nearest concepts are:")
     for rank, result in enumerate(found.results, 1):
         lines += [heading(rank, result), *entry(result)]
@@ -33,12 +35,19 @@ def answer(found: Answer[Result], with_query: bool) -> str:
 
 
 def heading(rank: int, result: Result) -> str:
-    return f"{rank:>2}. {' '.join([result.term, *result.labels])}  ({result.score:.2f})"
+    status = [f"[{result.status}]"] if result.status else []
+    score = f"  ({result.score:.2f})" if result.experts else ""  # a listing has no scores
+    return f"{rank:>2}. {' '.join([result.term, *result.labels, *status])}{score}"
 
 
 def entry(result: Result) -> list[str]:
     lines = wrapped(result.definition or "(no definition)", _DEFINITION_LINES)
-    return lines + (wrapped("also: " + ", ".join(result.synonyms), 1) if result.synonyms else [])
+    if result.synonyms:
+        lines += wrapped("also: " + ", ".join(result.synonyms), 1)
+    columns = sorted(result.columns.items(), key=lambda item: len(item[1]) > _SHORT_CELL)
+    if shown := [f"{title}: {cell}" for title, cell in columns if cell != result.status]:
+        lines += wrapped(" | ".join(shown), _DEFINITION_LINES)
+    return lines
 
 
 def evaluation(measured: Evaluation) -> str:

@@ -29,6 +29,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"moe: {' '.join(str(error).split())}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
+        if arguments.command == "serve":
+            return 0
         resume = "; the same command resumes it" if arguments.command == "train" else ""
         print(f"moe: interrupted{resume}", file=sys.stderr)
         return 130

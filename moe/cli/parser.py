@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from experts.quantization.levels import BITS
+from moe.cli.glossary_parser import add_batch_options, add_filters, add_glossary_verbs, add_layout
 from moe.cli.options import Parser, add_verb, positive
 from moe.cli.subword_parser import add_subword_verbs
 
-_GLOSSARY = "a .txt, .csv or .tsv file, 'physics' for the real dictionary, 'wordnet' or 'sample'"
+_GLOSSARY = "a spreadsheet, text, JSON, YAML or TBX file; or 'physics', 'wordnet' or 'sample'"
 
 
 def _expert_level(text: str) -> tuple[str, str | None]:
@@ -36,10 +37,12 @@ def build_parser() -> ArgumentParser:
     find = verb("find", "find the terms for a description")
     coin = verb("coin", "propose terms for a definition, new ones too")
     for command, what in ((find, "a description"), (coin, "a definition")):
-        asked = command.add_mutually_exclusive_group(required=True)
+        asked = command.add_mutually_exclusive_group()
         asked.add_argument("query", nargs="*", default=[], help=what)
         asked.add_argument("--queries", type=Path, metavar="FILE", help="one a line, or a table")
         command.add_argument("--top", type=positive, default=10, metavar="N", help="results (10)")
+        add_batch_options(command)
+        add_filters(command)
 
     judge = verb("judge", "compare terms on eleven criteria, or audit the whole glossary")
     judge.add_argument("terms", nargs="*", metavar="TERM", help="in quotes if of several words")
@@ -70,6 +73,7 @@ def build_parser() -> ArgumentParser:
 
     for command in (train, index, inspect):
         command.add_argument("glossary", nargs="+", metavar="GLOSSARY", help=_GLOSSARY)
+        add_layout(command)
     evaluate.add_argument(
         "queries", nargs="+", type=Path, metavar="QUERIES", help="a table: term, description"
     )
@@ -128,5 +132,6 @@ def build_parser() -> ArgumentParser:
         command.add_argument("--device", default="cpu", help="where the experts run (cpu)")
     for command in (find, coin, judge, evaluate, inspect, estimate):
         command.add_argument("--json", action="store_true", help="print JSON and nothing else")
+    add_glossary_verbs(verb)
     add_subword_verbs(verb)
     return parser

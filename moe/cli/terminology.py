@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 _WEAKEST = 10
 
 
-def proposals(found: Answer[Proposal], with_query: bool) -> str:
-    lines = [f"> {readable(found.query)}"] if with_query else []
+def proposals(found: Answer[Proposal]) -> str:
+    lines = []
     if not found.results:
         lines.append("No term could be made from this definition.")
     for rank, own in enumerate(found.results, 1):

@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import torch
 
+from experts.text.normalisation import normalise
 from moe.coining.drafts import drafts
 from moe.coining.generator import Generator
 from moe.coining.phraser import NEVER
@@ -14,11 +16,12 @@ from moe.judging.judge import Case, Judge
 from moe.judging.meaning import Meaning
 from moe.judging.verdicts import all_weights
 from moe.mixture.answers import Answer, Result
+from moe.mixture.filters import Filters
 from moe.mixture.search import Search
 
 MOST_PROPOSALS = 100
 
-_RESCORED, _FINALISTS = 60, 20  # drafts
+_FILTERED, _RESCORED, _FINALISTS = 200, 60, 20  # drafts
 # Beside the log of the generator's chance. Tuned on the tuning rows of the Unseen terms test.
 _MEANING, _CRITERIA, _TAKEN = 8.0, 1.0, -5.0
 _EACH_WORD, _COPIED = -1.3, -0.8  # a long phrase of the definition's words has an unearned cosine
@@ -53,38 +56,49 @@ class Coiner:
         top: int,
         only: Collection[str] | None,
         weights: Mapping[str, float] | None,
+        filters: Filters | None,
     ) -> Iterator[Answer[Proposal]]:
         if top > MOST_PROPOSALS:
             raise MoeError(f"top must be {MOST_PROPOSALS} or less for coining, not {top}")
         read = [self.judge.read_definition(definition) for definition in definitions]
         meaning, weighed = Meaning(self.search.mixture, only), all_weights(weights)
-        return (
-            Answer(found.query, found.match, [*self._proposals(text, found, top, meaning, weighed)])
-            for text, found in zip(
-                read, self.search.answers(definitions, _FOUND, only), strict=True
-            )
-        )
+
+        def answer(definition: str, found: Answer[Result]) -> Answer[Proposal]:
+            priors = self._finalists(definition, top, filters or Filters())
+            proposals = self._proposals(definition, priors, found, meaning, weighed)
+            return Answer(found.query, found.match, [*islice(proposals, top)])
+
+        return map(answer, read, self.search.answers(definitions, _FOUND, only, filters))
+
+    def _finalists(self, definition: str, top: int, filters: Filters) -> dict[str, float]:
+        """The drafts that are worth a pretrained expert's time, with their logits so far."""
+        usage, count = self.judge.usage, max(_RESCORED, top)
+        drafted = drafts(self.generator, definition, _FILTERED if filters else count)
+        passing = (own for own in drafted if self.search.sieve.passes(normalise(own.term), filters))
+        priors: dict[str, float] = {}
+        for term, parts, chance, copied in islice(passing, count):
+            if usage.owners(term):
+                term, chance = usage.as_written(term), chance + _TAKEN
+            priors.setdefault(term, chance + _EACH_WORD * len(parts) + _COPIED * copied)
+        if not priors:
+            return priors
+        rough = self.judge.explained(None).meaning.parts(definition, [*priors]).sum(1)
+        best = (torch.tensor([*priors.values()]) + _MEANING * rough).argsort(descending=True)
+        return dict(map([*priors.items()].__getitem__, best[: max(_FINALISTS, top)].tolist()))
 
     def _proposals(
         self,
         definition: str,
+        priors: dict[str, float],
         found: Answer[Result],
-        top: int,
         meaning: Meaning,
         weights: Mapping[str, float],
     ) -> Iterator[Proposal]:
+        """The best first."""
         usage = self.judge.usage
-        priors: dict[str, float] = {}
-        owners: dict[str, Result] = {}
-        for term, parts, chance, copied in drafts(self.generator, definition, max(_RESCORED, top)):
-            if taken := usage.owners(term):
-                term, chance = usage.as_written(term), chance + _TAKEN
-                owners[term] = Result.of(usage.concepts[taken[0]], 0, {})
-            priors.setdefault(term, chance + _EACH_WORD * len(parts) + _COPIED * copied)
-        # The small experts choose what is worth the pretrained ones' time, and the criteria's.
-        rough = self.judge.explained(None).meaning.parts(definition, [*priors]).sum(1)
-        best = (torch.tensor([*priors.values()]) + _MEANING * rough).argsort(descending=True)
-        priors = dict(map([*priors.items()].__getitem__, best[: max(_FINALISTS, top)].tolist()))
+        owners = {
+            t: Result.of(usage.concepts[i], 0, {}) for t in priors for i in usage.owners(t)[:1]
+        }
         sure = {own.term: own for own in found.results if found.match and own.score >= _SURE_FIND}
         owners |= sure
         if not (terms := [*(priors | sure)]):
@@ -101,7 +115,7 @@ class Coiner:
         )
         scores = finds + (1 - finds.sum()) * logits.softmax(0)
         shares = torch.nn.functional.normalize(cosines.clamp(0), 1).tolist()
-        for i in scores.argsort(descending=True, stable=True)[:top].tolist():
+        for i in scores.argsort(descending=True, stable=True).tolist():
             term, verdict = terms[i], verdicts[i]
             entry = owners.get(term) or Result.of(Concept([term]), 0, {})
             experts = dict.fromkeys(self.search.mixture.experts, 0.0)

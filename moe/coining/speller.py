@@ -22,6 +22,7 @@ ROLES = 2 * len(KINDS)  # a word's kind, and whether it is a term's head
 
 _MOST_SOURCES, _MOST_KNOWN = 64, 1000  # pieces of a definition; pieces with vectors
 _DROPOUT, _PIECE_DROPOUT = 0.2, 0.1
+_CACHED = 1 << 16
 
 
 def role(kind: int, head: bool) -> int:
@@ -51,6 +52,8 @@ class Pieces:
     def split(self, words: Sequence[str]) -> list[Split]:
         """A hyphen is a piece of its own."""
         parts = [*{part: None for word in words for part in word.split("-")}]
+        if len(self._splits) > _CACHED:
+            self._splits.clear()
         new = [part for part in parts if part not in self._splits]
         self._splits.update(zip(new, self.segmenter.split(new), strict=True))
         return [

@@ -30,7 +30,7 @@ _OF_NAMES = {"Name", "Surn", "Patr", "Geox"}
 # What joining morphemes can give and spelling never does: a foreign letter outside a prefix, и or ь
 # after a vowel, и or ь at the start, ь before a vowel other than о, and a letter three times.
 _MISSPELT = regex.compile(r"[^а-щьюяєіїґ'-](?![^-]*-)|[аеєиіїоуюяй][иь]|^[иь]|ь[аеиіу]|(.)\1\1")
-_CACHED = 1 << 16
+_CACHED = 1 << 11  # words; each takes kilobytes, and every answer makes up new ones
 
 
 class Ukrainian(Grammar):

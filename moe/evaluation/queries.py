@@ -1,5 +1,6 @@
 """Files of queries, with or without their right answers."""
 
+import logging
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -9,21 +10,24 @@ from pathlib import Path
 
 from experts.text.normalisation import normalise, words
 from moe.errors import MoeError
+from moe.glossary.columns import holding
 from moe.glossary.files import read_text
 from moe.glossary.header import parse_header
 from moe.glossary.loading import Source
 from moe.glossary.names import NameTable
-from moe.glossary.readers import COLUMNS
-from moe.glossary.tables import Row, read_table
+from moe.glossary.tables import TABLES, Table, chosen, read_tables
+
+log = logging.getLogger("moe")
 
 MAX_QUERY_CHARACTERS = 2000
 MAX_TERMS, MAX_TERM_CHARACTERS = 1000, 200  # to be judged together
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_COLUMNS = {
-    "term": COLUMNS["term"] | {"answer", "відповідь"},
-    "description": COLUMNS["definition"] | {"query", "запит"},
-}
+_COLUMNS = {"term": "term", "definition": "description"}
+_MORE_TITLES = {"answer": "term", "відповідь": "term"}
+_MORE_TITLES |= dict.fromkeys(
+    ("query", "queries", "descriptions", "запит", "запити", "описи"), "description"
+)
 
 
 @dataclass(frozen=True)
@@ -64,21 +68,55 @@ def check_terms(terms: str | Iterable[str]) -> list[str]:
     return listed
 
 
-def read_queries(path: Path) -> list[str]:
+def read_queries(path: Path, column: str | None = None) -> list[str]:
     """The description column of a table, or each line of a text file."""
-    text = read_text(path)
-    if path.suffix.lower() not in (".csv", ".tsv"):
-        lines = enumerate((line.strip() for line in text.split("\n")), 1)
+    if path.suffix.lower() not in TABLES:
+        lines = enumerate((line.strip() for line in read_text(path).split("\n")), 1)
         return [check_query(line, f"{path}:{number}: ") for number, line in lines if line]
-    return [row.cells["description"] for row in _rows(text, path, ["description"])]
+    return [cells[0] for _, cells in _rows(path, ["description"], column)]
 
 
 def read_labelled(path: Path) -> list[Labelled]:
     """A table with `term` and `description` columns."""
-    return [
-        Labelled(row.cells["term"], row.cells["description"], f"{path}:{row.line}")
-        for row in _rows(read_text(path), path, ["term", "description"])
-    ]
+    rows = _rows(path, ["term", "description"])
+    return [Labelled(term, description, place) for place, (term, description) in rows]
+
+
+def query_tables(
+    path: Path, wanted: Sequence[str], column: str | None = None
+) -> list[tuple[Table, list[str]]]:
+    """The tables that have the wanted columns, with their titles. `column` is the description's."""
+
+    def role(title: str) -> str | None:
+        if column and not column.isdecimal() and normalise(title) == normalise(column):
+            return "description"
+        own = _MORE_TITLES.get(normalise(title)) or _COLUMNS.get(holding(title).role or "")
+        return None if column and own == "description" and not column.isdecimal() else own
+
+    def recognise(cells: Sequence[str]) -> int:
+        return sum(map(bool, cells)) * {*map(role, cells)}.issuperset(wanted)
+
+    tables, found = read_tables(path, recognise), []
+    for table in tables:
+        titles = table.titles
+        if column and column.isdecimal():
+            found.append((table, [chosen(column, titles, path)]))
+        elif table.header is not None:
+            matches = [[title for title in titles if role(title) == own] for own in wanted]
+            # Beside `term`, a column such as `English` holds equivalents.
+            matches = [[t for t in own if not holding(t).language] or own for own in matches]
+            if twice := next((own for own in matches if len(own) > 1), None):
+                raise MoeError(f"{path}: '{twice[0]}' and '{twice[1]}' mean the same; rename one")
+            found.append((table, [own[0] for own in matches]))
+        elif any(other.header is not None for other in tables):
+            log.warning("%s has no column of descriptions, and is not used", table.place)
+    if not found:
+        remedy = "add one" + ", or give --query-column" * (len(wanted) == 1)
+        raise MoeError(
+            f"{path}: no header row names {column or ' and '.join(wanted)} "
+            f"(the columns are: {tables[0].describe()}); {remedy}"
+        )
+    return found
 
 
 def gather_labelled(sources: Descriptions) -> list[Labelled]:
@@ -104,14 +142,16 @@ def right_answers(term: str, names: NameTable) -> list[int]:
     return found
 
 
-def _rows(text: str, path: Path, wanted: Sequence[str]) -> list[Row]:
-    table = read_table(text, path, _COLUMNS, wanted)
-    if table is None:
-        raise MoeError(f"{path}: no header row names {' and '.join(wanted)}; add one")
-    if not table.rows:
+def _rows(path: Path, wanted: list[str], column: str | None = None) -> list[tuple[str, list[str]]]:
+    """Each row's place and wanted cells. The description is the last of them."""
+    rows = []
+    for table, titles in query_tables(path, wanted, column):
+        for line, cells in table.rows():
+            place = f"{path.with_name(table.place)}:{line}"
+            if empty := [own for own, t in zip(wanted, titles, strict=True) if t not in cells]:
+                raise MoeError(f"{place}: the {empty[0]} is empty; fill or remove this row")
+            check_query(cells[titles[-1]], f"{place}: ")
+            rows.append((place, [cells[title] for title in titles]))
+    if not rows:
         raise MoeError(f"{path}: no rows under the header")
-    for row in table.rows:
-        if empty := [column for column in wanted if not row.cells.get(column)]:
-            raise MoeError(f"{path}:{row.line}: the {empty[0]} is empty; fill or remove this row")
-        check_query(row.cells["description"], f"{path}:{row.line}: ")
-    return table.rows
+    return rows

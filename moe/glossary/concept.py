@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from experts.segmentation.splitter import Split
+from moe.glossary.columns import UNNAMED, holding, items
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Entry:
     place: str
     redirect: str = ""
     note: str = ""
-    related: tuple[str, ...] = ()  # headwords, where the source links them itself
+    related: tuple[str, ...] = ()  # where the source links them itself
 
 
 @dataclass
@@ -48,11 +49,36 @@ class Concept:
 
     @property
     def definitions(self) -> list[str]:
-        return [sense.definition for sense in self.senses if sense.definition]
+        return [*{sense.definition: None for sense in self.senses if sense.definition}]
 
     @property
     def labels(self) -> list[str]:
         return list(dict.fromkeys(label for sense in self.senses for label in sense.labels))
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The other columns of all its senses."""
+        found: dict[str, dict[str, None]] = {}
+        for sense in self.senses:
+            for title, cell in sense.columns.items():
+                found.setdefault(title, {})[cell] = None
+        return {title: "; ".join(cells) for title, cells in found.items()}
+
+    @property
+    def equivalents(self) -> dict[str, list[str]]:
+        """Its terms in other languages, by their codes."""
+        found: dict[str, list[str]] = {}
+        for title, cell in self.columns.items():
+            role, language = holding(title)
+            if role == "term" or (role == "synonyms" and language):
+                found.setdefault(language or UNNAMED, []).extend(items(cell))
+        return found
+
+    def cell(self, role: str) -> str:
+        """What its columns say of its own term, such as its `status`."""
+        return "; ".join(
+            own for title, own in self.columns.items() if holding(title) == (role, None)
+        )
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Concept":
@@ -82,6 +108,8 @@ class Glossary:
     counts: dict[str, int] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     splits: dict[str, dict[str, Split]] = field(default_factory=dict)  # level -> word -> split
+    language: str = ""  # if its files say so
+    notes: list[str] = field(default_factory=list)  # on choices made in reading them
 
     def texts(self) -> Iterator[str]:
         """Every name, definition and description."""

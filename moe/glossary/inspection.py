@@ -22,11 +22,12 @@ class Inspection:
             "concepts": len(concepts),
             "with a definition": sum(bool(concept.definitions) for concept in concepts),
             "names": sum(len(concept.names) for concept in concepts),
+            "equivalents": sum(len(own) for c in concepts for own in c.equivalents.values()),
             "cross-references": sum(len(concept.related) for concept in concepts),
             **{f"marked words, {level}": len(own) for level, own in glossary.splits.items()},
         }
         labels = Counter(label for concept in concepts for label in concept.labels)
-        notes = list(dict.fromkeys(concept.note for concept in concepts if concept.note))
+        notes = [*glossary.notes, *dict.fromkeys(own.note for own in concepts if own.note)]
         return cls(glossary.counts, contents, dict(labels.most_common()), glossary.problems, notes)
 
     def to_dict(self) -> dict[str, Any]:

@@ -32,6 +32,7 @@ class _Linker:
         self.concepts: dict[str, Concept] = {}
         self.homes: dict[int, Concept] = {}
         self.unresolved: set[int] = set()
+        self.places: dict[tuple[str, str, str], int] = {}  # the first entry to say each thing
 
     @cached_property
     def names(self) -> NameTable:
@@ -62,10 +63,14 @@ class _Linker:
     def settle(self, i: int) -> None:
         """Make an entry a sense of the concept that its headword names."""
         entry = self.entries[i]
-        concept = self.concepts.setdefault(spelled(entry.names[0]), Concept([], note=entry.note))
-        if entry.sense in concept.senses and not entry.redirect:
-            self.problems.append(Problem("duplicate", entry.place, entry.names[0]))
-        elif entry.sense != Sense():
+        concept = self.concepts.setdefault(
+            key := spelled(entry.names[0]), Concept([], note=entry.note)
+        )
+        earlier = self.places.setdefault((key, entry.sense.scope, entry.sense.definition), i)
+        if earlier != i and not entry.redirect:
+            detail = f"{entry.names[0]}: as at {self.entries[earlier].place}"
+            self.problems.append(Problem("duplicate", entry.place, detail))
+        if entry.sense != Sense() and entry.sense not in concept.senses:
             concept.senses.append(entry.sense)
         self.move_in(i, concept)
 
@@ -109,8 +114,9 @@ class _Linker:
 
     def relate(self, i: int, references: Iterable[str]) -> None:
         concept, entry = self.homes[i], self.entries[i]
-        terms = [self.concepts[spelled(name)].term for name in entry.related]
-        for reference in references:
+        linked = {name: self.concepts.get(spelled(name)) for name in entry.related}
+        terms = [own.term for own in linked.values() if own]
+        for reference in (*(name for name, own in linked.items() if not own), *references):
             target = self.target(i, reference, "cross-reference")
             if target is None:
                 detail = f"{entry.names[0]} → {reference}"

@@ -1,34 +1,51 @@
 """From what a user names on the command line to a glossary."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from experts.segmentation.marks import has_marks, read_splits, strip_marks
+from experts.segmentation.marks import read_splits
 from moe.errors import MoeError
 from moe.glossary import physics
+from moe.glossary.columns import Layout
 from moe.glossary.concept import Entry, Glossary, Problem
 from moe.glossary.files import read_text
 from moe.glossary.linking import link
-from moe.glossary.readers import READERS
+from moe.glossary.readers.dictionaries import read_dictionary
+from moe.glossary.readers.entries import Reading, Records
+from moe.glossary.readers.structured import read_json, read_yaml
+from moe.glossary.readers.tabular import read_workbook
+from moe.glossary.readers.tbx import read_tbx
+from moe.glossary.readers.text import read_any_text, read_separated
 from moe.glossary.wordnet import wordnet_entries
+from moe.glossary.workbooks import WORKBOOKS
 
 Source = str | os.PathLike[str]
 Sources = Source | Sequence[Source]
 
 SAMPLE = Path(__file__).parent.parent / "sample" / "physics.txt"
+READERS: dict[str, Callable[[Reading], Records]] = {
+    **dict.fromkeys(WORKBOOKS, read_workbook),
+    **dict.fromkeys((".csv", ".tsv"), read_separated),
+    ".txt": read_any_text,
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), read_json),
+    **dict.fromkeys((".yaml", ".yml"), read_yaml),
+    **dict.fromkeys((".tbx", ".xml"), read_tbx),
+    **dict.fromkeys((".ifo", ".dsl", ".dz"), read_dictionary),
+}
 
 
 def listed(sources: Sources) -> Sequence[Source]:
     return [sources] if isinstance(sources, str | os.PathLike) else sources
 
 
-def read_glossary(*sources: Source, marks: bool = True) -> Glossary:
+def read_glossary(*sources: Source, marks: bool = True, layout: Layout | None = None) -> Glossary:
     """Read files, `physics`, `wordnet` or `sample` as one glossary. `marks` reads splits too."""
     if not sources:
         raise MoeError("no glossary given; name a file, 'physics', 'wordnet' or 'sample'")
     records: list[Entry | Problem] = []
+    readings: list[Reading] = []
     marked: dict[str, list[str]] = {"combined": [], "individual": []}
     for source in sources:
         if source == "wordnet":
@@ -44,16 +61,18 @@ def read_glossary(*sources: Source, marks: bool = True) -> Glossary:
         reader = READERS.get(path.suffix.lower() or ".txt")
         if reader is None and path.is_file():
             raise MoeError(f"{path}: cannot read this format; save it as {', '.join(READERS)}")
-        text = read_text(path)
-        if marks and has_marks(text):
-            marked["combined"].append(text)
-        found = list((reader or READERS[".txt"])(strip_marks(text), path))
+        readings.append(reading := Reading(path, layout or Layout()))
+        found = list((reader or read_any_text)(reading))
+        marked["combined"] += ["\n".join(reading.marked)] if marks and reading.marked else []
         if not any(isinstance(record, Entry) for record in found):
             raise MoeError(f"{path}: no entries found; add lines such as 'term – definition'")
-        records += [replace(r, note=note) if isinstance(r, Entry) else r for r in found]
+        records += [replace(r, note=note) if note and isinstance(r, Entry) else r for r in found]
 
     glossary = link([record for record in records if isinstance(record, Entry)])
     glossary.sources = [Path(source).name for source in sources]
     glossary.problems[:0] = [record for record in records if isinstance(record, Problem)]
     glossary.splits = {level: read_splits(texts) for level, texts in marked.items() if texts}
+    glossary.notes = [note for reading in readings for note in reading.notes]
+    if len(languages := {reading.language for reading in readings}) == 1:
+        glossary.language = languages.pop()
     return glossary

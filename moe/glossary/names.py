@@ -35,7 +35,8 @@ class NameTable:
         self._unordered: dict[str, list[int]] = defaultdict(list)
         for position, names in enumerate(owners):
             keys = list(dict.fromkeys(map(spelled, names)))
-            self._headwords[keys[0]].append(position)
+            for key in keys[:1]:
+                self._headwords[key].append(position)
             for key in keys:
                 self._names[key].append(position)
             for key in dict.fromkeys(map(unordered, keys)):

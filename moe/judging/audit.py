@@ -7,11 +7,12 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from moe.exchange.spreadsheet import Cell, Sheets, check_output, spreadsheet
 from moe.judging.criteria import CRITERIA
 from moe.judging.judge import Case, Judge
 from moe.judging.verdicts import Judgement, Verdict, all_weights
 from moe.mixture.documents import Document
-from moe.storage.spreadsheet import Cell, check_spreadsheet, write_spreadsheet
+from moe.storage.atomic import write_file
 
 _HEADER = ["term", "headword", "rank", "names", "total", *CRITERIA, "weak points", "definition"]
 _WEAK, _MOST_WEAK_POINTS = 0.5, 4
@@ -48,7 +49,7 @@ class Audit:
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """A table of all names, the weakest first. A workbook also has the synonyms together."""
-        check_spreadsheet(Path(path), overwrite)
+        check_output(path := Path(path), overwrite)
         rows = [
             (verdict.total, len(judgement.results), _row(headword, judgement, rank))
             for headword, judgement in zip(self.headwords, self.judgements, strict=True)
@@ -58,7 +59,8 @@ class Audit:
             "Weakest terms": [row for _, _, row in sorted(rows, key=lambda own: own[0])],
             "Synonyms": [row for _, names, row in rows if names > 1],
         }
-        write_spreadsheet(Path(path), {name: [[*_HEADER], *own] for name, own in sheets.items()})
+        titled: Sheets = {name: [_HEADER, *own] for name, own in sheets.items()}
+        write_file(path, [spreadsheet(titled, path.suffix)])
 
 
 def _row(headword: str, judgement: Judgement, rank: int) -> list[Cell]:

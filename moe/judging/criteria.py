@@ -50,119 +50,147 @@ class Candidate:
     rivals: list[tuple[float, str]]  # with other concepts' definitions, the highest first
     own: Collection[int]  # the glossary's concepts that the definition is of
     usage: Usage
+    language: str = "en"  # of the reasons
+
+    def say(self, english: str, ukrainian: str) -> str:
+        return ukrainian if self.language == "uk" else english
 
 
-def _left_out(reason: str) -> Mark:
-    return Mark(None, None, reason)
+def _left_out(own: Candidate, english: str, ukrainian: str) -> Mark:
+    return Mark(None, None, own.say(english, ukrainian))
 
 
 def _count(number: float, thing: str) -> str:
     return f"{number:g} {thing}{'s' * (number != 1)}"
 
 
-def _no_cosine(candidate: Candidate) -> Mark:
-    lacking = "a definition" if candidate.defining is None else "an expert that has vectors"
-    return _left_out(f"needs {lacking}")
+def _lacking(own: Candidate) -> Mark:
+    if own.defining is None:
+        return _left_out(own, "needs a definition", "потрібне означення")
+    return _left_out(own, "needs an expert that has vectors", "потрібен експерт із векторами")
 
 
-def exactness(candidate: Candidate) -> Mark:
-    if (cosine := candidate.cosine) is None:
-        return _no_cosine(candidate)
-    return Mark(cosine, min(1, max(0, cosine)), f"its cosine with the definition is {cosine:.2f}")
+def exactness(own: Candidate) -> Mark:
+    if own.cosine is None:
+        return _lacking(own)
+    reason = own.say("its cosine with the definition is", "косинус з означенням:")
+    return Mark(own.cosine, min(1, max(0, own.cosine)), f"{reason} {own.cosine:.2f}")
 
 
-def essentiality(candidate: Candidate) -> Mark:
+def essentiality(own: Candidate) -> Mark:
     """A wide lead is a merit only if it is this definition's."""
-    if candidate.cosine is None:
-        return _no_cosine(candidate)
-    if not candidate.rivals:
-        return _left_out("needs other definitions in the glossary")
-    degrees = [max(_LEAST_COSINE, c) for c in (candidate.cosine, *(c for c, _ in candidate.rivals))]
+    if own.cosine is None:
+        return _lacking(own)
+    if not own.rivals:
+        return _left_out(own, "needs other definitions in the glossary", "потрібні інші означення")
+    degrees = [max(_LEAST_COSINE, c) for c in (own.cosine, *(c for c, _ in own.rivals))]
     first, second = sorted(degrees, reverse=True)[:2]
-    own, rival = degrees[0], candidate.rivals[0][1]
-    if own == first:
-        return Mark(own / second, 1 - second / own / 2, f"suits it best; next comes «{rival}»")
-    return Mark(first / second, own / first / 2, f"suits the definition of «{rival}» better")
+    rival = f"«{own.rivals[0][1]}»"
+    if degrees[0] == first:
+        reason = own.say("suits it best; next comes", "найкраще пасує до цього означення; далі –")
+        return Mark(first / second, 1 - second / first / 2, f"{reason} {rival}")
+    reason = own.say(f"suits the definition of {rival} better", f"краще пасує до поняття {rival}")
+    return Mark(first / second, degrees[0] / first / 2, reason)
 
 
-def plainness(candidate: Candidate) -> Mark:
-    if candidate.defining is None:
-        return _left_out("needs a definition")
-    morphemes = [morpheme for split in candidate.morphemes for morpheme in split]
-    shared = [morpheme for morpheme in morphemes if morpheme in candidate.defining]
+def plainness(own: Candidate) -> Mark:
+    if own.defining is None:
+        return _lacking(own)
+    morphemes = [morpheme for split in own.morphemes for morpheme in split]
+    shared = [morpheme for morpheme in morphemes if morpheme in own.defining]
     share = len(shared) / max(1, len(morphemes))
-    reason = f"the definition has {len(shared)} of its {_count(len(morphemes), 'morpheme')}"
+    reason = own.say(
+        f"the definition has {len(shared)} of its {_count(len(morphemes), 'morpheme')}",
+        f"спільних з означенням морфем – {len(shared)} із {len(morphemes)}",
+    )
     return Mark(share, share, reason + f": {', '.join(shared)}" * bool(shared))
 
 
-def derivativity(candidate: Candidate) -> Mark:
+def derivativity(own: Candidate) -> Mark:
     """Two conditions for each word: no closed ending, and a stem that takes more morphemes."""
-    usage, met, against, derived = candidate.usage, [], [], []
-    for word in filter(_CYRILLIC_WORD.fullmatch, words(candidate.term)):
+    met, against, derived = [], [], []
+    for word in filter(_CYRILLIC_WORD.fullmatch, words(own.term)):
         if word in _CONJUNCTIONS:
             continue
-        lemma = usage.lexicon.lemmatiser(word)
-        closed = next((own for own in (word, lemma) if own.endswith(_CLOSED_ENDINGS)), None)
-        derivative = usage.derivative(lemma, _INFLECTION.sub("", lemma))
+        lemma = own.usage.lexicon.lemmatiser(word)
+        closed = next((form for form in (word, lemma) if form.endswith(_CLOSED_ENDINGS)), None)
+        derivative = own.usage.derivative(lemma, _INFLECTION.sub("", lemma))
         met.append((not closed) + bool(derivative))
-        against += [f"{closed} ends in -{closed[-3:]}"] if closed else []
-        against += [] if derivative else [f"no word is known to add to the stem of {lemma}"]
-        derived += [derivative] if derivative else []
-    value = fmean(met or [0])
-    return Mark(value, value / 2, "; ".join(against) or f"takes more, as in {', '.join(derived)}")
+        if closed:
+            against.append(f"{closed} {own.say('ends in', 'закінчується на')} -{closed[-3:]}")
+        if derivative:
+            derived.append(derivative)
+        else:
+            lacks = own.say("no word is known to add to the stem of", "не знайдено похідних від")
+            against.append(f"{lacks} {lemma}")
+    value, takes = fmean(met or [0]), own.say("takes more, as in", "є похідні:")
+    return Mark(value, value / 2, "; ".join(against) or f"{takes} {', '.join(derived)}")
 
 
-def good_sound(candidate: Candidate) -> Mark:
-    cyrillic = filter(_CYRILLIC_WORD.fullmatch, words(candidate.term))
-    found = [fault for word in cyrillic for fault in faults(word)]
-    reason = f"has {'; '.join(dict.fromkeys(found))}" if found else "breaks no rule of sound"
-    return Mark(len(found), 1 / (1 + len(found)), reason)
+def good_sound(own: Candidate) -> Mark:
+    cyrillic = filter(_CYRILLIC_WORD.fullmatch, words(own.term))
+    found = [own.say(*fault) for word in cyrillic for fault in faults(word)]
+    reason = own.say("has ", "") + "; ".join(dict.fromkeys(found))
+    sound = own.say("breaks no rule of sound", "не порушує правил милозвучності")
+    return Mark(len(found), 1 / (1 + len(found)), reason if found else sound)
 
 
-def systemness(candidate: Candidate) -> Mark:
-    family = candidate.usage.family(candidate.term, candidate.own)
-    reason = f"shares its form with {_count(len(family), 'other term')}"
-    reason += f": {', '.join(family[:_SHOWN])}" * bool(family) + ", …" * (len(family) > _SHOWN)
-    return Mark(len(family), len(family) / (len(family) + _HALF_SCORE_AT), reason)
+def systemness(own: Candidate) -> Mark:
+    count = len(family := own.usage.family(own.term, own.own))
+    reason = own.say(
+        f"shares its form with {_count(count, 'other term')}", f"споріднених термінів – {count}"
+    )
+    reason += f": {', '.join(family[:_SHOWN])}" * bool(family) + ", …" * (count > _SHOWN)
+    return Mark(count, count / (count + _HALF_SCORE_AT), reason)
 
 
-def organicity(candidate: Candidate) -> Mark:
-    count = max(1, sum(map(len, candidate.combined)))
-    shown = " ".join(map("·".join, candidate.combined))
-    return Mark(1 / count, 1 / count, f"{_count(count, 'longest subword')}: {shown}")
+def organicity(own: Candidate) -> Mark:
+    count = max(1, sum(map(len, own.combined)))
+    reason = own.say(_count(count, "longest subword"), f"найдовших складників – {count}")
+    return Mark(1 / count, 1 / count, f"{reason}: {' '.join(map('·'.join, own.combined))}")
 
 
-def compatibility(candidate: Candidate) -> Mark:
-    usage, term = candidate.usage, candidate.term
+def compatibility(own: Candidate) -> Mark:
+    usage, term = own.usage, own.term
     valence: float = usage.valence(term)
-    reason = f"combines with {_count(valence, 'word')} in the glossary's terms"
+    reason = own.say(
+        f"combines with {_count(valence, 'word')} in the glossary's terms",
+        f"слів, з якими сполучається у глосарії, – {valence}",
+    )
     if not (valence or usage.owners(term)) and (analogues := usage.analogues(term)):
-        valence = round(fmean(map(usage.valence, analogues)), 1)
-        reason = (
-            f"new; its analogues ({', '.join(analogues)}) combine with {_count(valence, 'word')}"
+        valence, listed = round(fmean(map(usage.valence, analogues)), 1), ", ".join(analogues)
+        reason = own.say(
+            f"new; its analogues ({listed}) combine with {_count(valence, 'word')}",
+            f"новий; слів, з якими сполучаються аналоги ({listed}), – {valence:g}",
         )
     return Mark(valence, valence / (valence + _HALF_SCORE_AT), reason)
 
 
-def unambiguity(candidate: Candidate) -> Mark:
-    usage = candidate.usage
-    owners = usage.owners(candidate.term)
-    count = sum(max(1, len(usage.concepts[i].definitions)) for i in owners)
-    reason = f"has {_count(count, 'meaning')} in the glossary" if count else "has no other meaning"
-    return Mark(1 / max(1, count), 1 / max(1, count), reason)
+def unambiguity(own: Candidate) -> Mark:
+    owners = (own.usage.concepts[i] for i in own.usage.owners(own.term))
+    if not (count := sum(max(1, len(concept.definitions)) for concept in owners)):
+        return Mark(1, 1, own.say("has no other meaning", "інших значень немає"))
+    reason = own.say(
+        f"has {_count(count, 'meaning')} in the glossary", f"значень у глосарії – {count}"
+    )
+    return Mark(1 / count, 1 / count, reason)
 
 
-def nominativity(candidate: Candidate) -> Mark:
-    said = words(candidate.term)
-    found = [f"the conjunction {word}" for word in said if word in _CONJUNCTIONS]
-    found += [f"the verb {word}" for word in said if _is_infinitive(word)]
-    value = 1 / (1 + len(found))
-    return Mark(value, value, f"has {', '.join(found) or 'no conjunction or verb'}")
+def nominativity(own: Candidate) -> Mark:
+    said = words(own.term)
+    found = [f"{own.say('the conjunction', 'сполучник')} {w}" for w in said if w in _CONJUNCTIONS]
+    found += [f"{own.say('the verb', 'дієслово')} {word}" for word in said if _is_infinitive(word)]
+    value, none = (
+        1 / (1 + len(found)),
+        own.say("no conjunction or verb", "без сполучників і дієслів"),
+    )
+    return Mark(value, value, own.say("has ", "") + (", ".join(found) or none))
 
 
-def brevity(candidate: Candidate) -> Mark:
-    count = len(normalise(candidate.term))
-    return Mark(1 / count, min(1, _BRIEF / count), _count(count, "symbol"))
+def brevity(own: Candidate) -> Mark:
+    count = len(normalise(own.term))
+    reason = own.say(_count(count, "symbol"), f"знаків – {count}")
+    return Mark(1 / count, min(1, _BRIEF / count), reason)
 
 
 def _is_infinitive(word: str) -> bool:
@@ -174,7 +202,8 @@ def _is_infinitive(word: str) -> bool:
 
 
 def _ukrainian_only(criterion: Callable[[Candidate], Mark]) -> Callable[[Candidate], Mark]:
-    return lambda own: criterion(own) if own.ukrainian else _left_out("applies to Ukrainian only")
+    reason = "applies to Ukrainian only", "лише для української мови"
+    return lambda own: criterion(own) if own.ukrainian else _left_out(own, *reason)
 
 
 CRITERIA: dict[str, Callable[[Candidate], Mark]] = {

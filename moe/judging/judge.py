@@ -7,7 +7,6 @@ from typing import NamedTuple
 import regex
 
 from experts.config import PretrainedConfig
-from experts.segmentation.splitter import Split
 from experts.text.normalisation import normalise, words
 from moe.errors import MoeError
 from moe.judging.criteria import CRITERIA, Candidate, Mark
@@ -29,6 +28,7 @@ class Case(NamedTuple):
     terms: Sequence[str]
     definition: str  # may be empty
     concept: int | None = None  # the glossary's concept that it defines, if that is known
+    language: str = "en"  # of the reasons
 
 
 class Judge:
@@ -61,9 +61,10 @@ class Judge:
         definition: str,
         weights: Mapping[str, float] | None,
         only: Collection[str] | None,
+        language: str,
     ) -> Judgement:
         check_queries(self.mixture, terms)
-        case = Case(terms, self.read_definition(definition))
+        case = Case(terms, self.read_definition(definition), language=language)
         return Judgement.of(definition, all_weights(weights), *self.verdicts([case], weights, only))
 
     def verdicts(
@@ -85,9 +86,11 @@ class Judge:
         vectors = dict(zip(texts, explanations.meaning.vectors(texts), strict=True))
         nearest = dict(zip(texts, explanations.nearest(texts), strict=True))
         explanations.encode({concept for own in nearest.values() for concept in own})
-        individual = self._splits("individual", texts)
-        combined = self._splits("combined", [term for case in cases for term in case.terms])
-        for terms, definition, concept in cases:
+        individual = self.mixture.lexicon.splits("individual", texts)
+        combined = self.mixture.lexicon.splits(
+            "combined", [term for case in cases for term in case.terms]
+        )
+        for terms, definition, concept, language in cases:
             defined, near = vectors[definition], nearest[definition]
             cosines = explanations.cosines(defined, near)
             same = {i for i, cosine in cosines.items() if cosine >= _SAME_DEFINITION}
@@ -109,6 +112,7 @@ class Judge:
                     rivals=sorted(named, reverse=True),
                     own=own,
                     usage=self.usage,
+                    language=language,
                 )
 
     def _verdict(self, given: str, candidate: Candidate, weights: Mapping[str, float]) -> Verdict:
@@ -121,10 +125,6 @@ class Judge:
             [list(split) for split in candidate.morphemes],
             marks,
         )
-
-    def _splits(self, level: str, texts: Iterable[str]) -> dict[str, Split]:
-        said = list({word: None for text in texts for word in words(text)})
-        return dict(zip(said, self.mixture.lexicon.nearest(level).split(said), strict=True))
 
     def explained(self, only: Collection[str] | None) -> Explanations:
         """A pretrained expert would take most of the time, so it is used only if it must be."""

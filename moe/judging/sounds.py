@@ -27,23 +27,24 @@ def to_cyrillic(text: str) -> str:
     return str(uklatn.decode(text, uklatn.DSTU_9112_B))
 
 
-def faults(word: str) -> Iterator[str]:
-    """What breaks a rule in one lower-case Cyrillic word."""
+def faults(word: str) -> Iterator[tuple[str, str]]:
+    """What breaks a rule in one lower-case Cyrillic word, said in English and in Ukrainian."""
     latin = to_latin(word)
     for cluster in _CLUSTER.finditer(latin):
         sounds = _SOUND.findall(cluster[0])
         different = [sound for sound, _ in groupby(s.removesuffix("j") or s for s in sounds)]
         if len(set(different)) > 2 and "".join(different) not in _ALLOWED_CLUSTERS:
-            yield f"the cluster {_shown(cluster[0])}"
+            yield _said(cluster[0], "the cluster {}", "збіг приголосних {}")
         if cluster.end() == len(latin) and len(different) > 1 and cluster[0] not in _ALLOWED_ENDS:
-            yield f"the final cluster {_shown(cluster[0])}"
+            yield _said(cluster[0], "the final cluster {}", "кінцевий збіг {}")
     for found in _NGH.finditer(latin):
-        yield f"{_shown(found[0])} with no vowel after it"
+        yield _said(found[0], "{} with no vowel after it", "{} не перед голосним")
     for found in _VOWELS.finditer(latin, overlapped=True):
-        yield f"the vowels {_shown(found[0])}"
+        yield _said(found[0], "the vowels {}", "збіг голосних {}")
     for found in _HARSH.finditer(latin, overlapped=True):
-        yield f"the sequence {_shown(found[0])}"
+        yield _said(found[0], "the sequence {}", "сполука {}")
 
 
-def _shown(latin: str) -> str:
-    return f"{to_cyrillic(latin)} ({latin})"
+def _said(latin: str, english: str, ukrainian: str) -> tuple[str, str]:
+    shown = f"{to_cyrillic(latin)} ({latin})"
+    return english.format(shown), ukrainian.format(shown)

@@ -16,6 +16,9 @@ class Result:
     labels: list[str]
     related: list[str]
     note: str
+    status: str
+    equivalents: dict[str, list[str]]  # by language
+    columns: dict[str, str]  # the glossary's other columns, those two among them
 
     @classmethod
     def of(cls, concept: Concept, score: float, experts: dict[str, float]) -> "Result":
@@ -24,7 +27,7 @@ class Result:
             for sense in concept.senses
             if sense.definition
         ]
-        if len(senses) > 1:
+        if len(senses := [*dict.fromkeys(senses)]) > 1:
             senses = [f"{number}. {sense}" for number, sense in enumerate(senses, 1)]
         return cls(
             term=concept.term,
@@ -35,6 +38,9 @@ class Result:
             labels=concept.labels,
             related=list(concept.related),
             note=concept.note,
+            status=concept.cell("status"),
+            equivalents=concept.equivalents,
+            columns=concept.columns,
         )
 
 

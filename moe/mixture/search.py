@@ -1,6 +1,8 @@
 """From scores to answers, with terms that are typed as themselves put first."""
 
 from collections.abc import Collection, Iterator, Sequence
+from heapq import nlargest
+from itertools import chain
 
 import torch
 from torch import Tensor
@@ -9,6 +11,7 @@ from moe.errors import MoeError
 from moe.glossary.concept import Concept
 from moe.glossary.names import NameTable
 from moe.mixture.answers import Answer, Result
+from moe.mixture.filters import Filters, Sieve
 from moe.mixture.indexing import Index
 from moe.mixture.mixture import Mixture
 from moe.mixture.quantizing import check_queries
@@ -27,6 +30,8 @@ class Search:
         self.names = NameTable(concept.names for concept in concepts)
         self.scorer = Scorer(mixture, index, self.names)
         self.scripts = Scripts(concepts, mixture.lexicon)
+        self.sieve = Sieve(concepts, mixture.lexicon.lemmatiser.language)
+        self._equivalents = NameTable([*chain(*own.equivalents.values())] for own in concepts)
 
     def logits(
         self, queries: Sequence[str], only: Collection[str] | None = None
@@ -35,10 +40,18 @@ class Search:
         return (logits for logits, _, _ in self._ranked(queries, only))
 
     def answers(
-        self, queries: Sequence[str], top: int, only: Collection[str] | None = None
+        self,
+        queries: Sequence[str],
+        top: int,
+        only: Collection[str] | None = None,
+        filters: Filters | None = None,
     ) -> Iterator[Answer[Result]]:
+        """Filters take concepts out of the list, and leave the others' scores as they are."""
+        kept = torch.tensor(self.sieve.passing(filters), dtype=torch.long) if filters else None
         for query, (logits, parts, match) in zip(queries, self._ranked(queries, only), strict=True):
-            best = logits.topk(min(top, len(logits))).indices
+            among = logits if kept is None else logits[kept]
+            best = among.topk(min(top, len(among))).indices
+            best = best if kept is None else kept[best]
             support = parts[:, best].T.clamp(0)
             shares = support / support.sum(1, keepdim=True).clamp(1e-9)
             results = [
@@ -51,7 +64,16 @@ class Search:
                     best.tolist(), logits.softmax(0)[best].tolist(), shares.tolist(), strict=True
                 )
             ]
-            yield Answer(query, match, results)
+            yield Answer(query, match and bool(results), results)
+
+    def listing(self, filters: Filters, top: int) -> Answer[Result]:
+        """What passes the filters, when there is no query: the most mentioned first."""
+        mentions = self.scorer.popularity.tolist()
+        best = nlargest(top, self.sieve.passing(filters), mentions.__getitem__)
+        return Answer("", bool(best), [Result.of(self.concepts[i], 0.0, {}) for i in best])
+
+    def _named(self, query: str) -> list[int]:
+        return self.names.find(query) or self._equivalents.find(query)
 
     def _ranked(
         self, queries: Sequence[str], only: Collection[str] | None
@@ -59,12 +81,10 @@ class Search:
         """For each query: logits, the experts' parts in them, and whether it has a match."""
         if only is not None and (not only or set(only) - set(self.mixture.experts)):
             raise MoeError(f"choose experts from: {', '.join(self.mixture.experts)}")
-        check_queries(self.mixture, queries)
+        check_queries(self.mixture, (query for query in queries if not self._named(query)))
         for rows in self.scorer.batches(len(queries)):
-            # A name in another script, such as a symbol, is looked up as it is typed.
-            read = [
-                (q, False) if self.names.find(q) else self.scripts.read(q) for q in queries[rows]
-            ]
+            # A symbol or an equivalent, in whatever script, is looked up as it is typed.
+            read = [(q, False) if self._named(q) else self.scripts.read(q) for q in queries[rows]]
             scores = self.scorer.score([q for q, _ in read], only, [foreign for _, foreign in read])
             least = self.mixture.thresholds
             needed = torch.tensor(
@@ -75,7 +95,7 @@ class Search:
                 read, scores.logits.clone(), scores.parts, near.tolist(), strict=True
             ):
                 # The router learns that descriptions avoid their term, yet users do type terms.
-                if named := self.names.find(query) or self._inflected(query, logits):
+                if named := self._named(query) or self._inflected(query, logits):
                     logits[named] += logits.max() + _LEAD_OF_A_NAME - logits[named].min()
                     match = True
                 elif named := self.names.find_misspelt(query):

@@ -4,7 +4,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from moe.errors import MoeError
@@ -12,9 +12,9 @@ from moe.errors import MoeError
 
 def check_new_file(path: Path, overwrite: bool) -> None:
     if path.exists() and not path.is_file():
-        raise MoeError(f"{path}: is not a plain file; give --out the name of one")
+        raise MoeError(f"{path}: is not a plain file; give the name of one")
     if path.exists() and not overwrite:
-        raise MoeError(f"{path}: already exists; choose another --out or --overwrite")
+        raise MoeError(f"{path}: already exists; choose another name, or --overwrite")
 
 
 def write_file(path: Path, chunks: Iterable[bytes]) -> None:
@@ -38,7 +38,8 @@ def new_folder(target: Path, overwrite: bool) -> Iterator[Path]:
             if path.is_file():
                 path.chmod(scratch.stat().st_mode & 0o666)  # safetensors ignores the umask
                 _flush(path)
-        old = scratch.with_suffix(".old")
+        restore(target)
+        shutil.rmtree(old := _set_aside(target), ignore_errors=True)
         if target.exists() and overwrite:
             target.rename(old)
         elif target.exists():
@@ -46,11 +47,21 @@ def new_folder(target: Path, overwrite: bool) -> Iterator[Path]:
         try:
             scratch.rename(target)
         finally:
-            if old.exists() and not target.exists():
-                old.rename(target)
-        shutil.rmtree(old, ignore_errors=True)
+            restore(target)
+        with suppress(OSError):  # so that what is half removed is never put back
+            old.rename(scratch)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def restore(target: Path) -> None:
+    """Put back a folder that was set aside by a process that did not live to replace it."""
+    if not target.exists() and (old := _set_aside(target.resolve())).is_dir():
+        old.rename(target.resolve())
+
+
+def _set_aside(target: Path) -> Path:
+    return target.with_name(f".{target.name}.replaced")
 
 
 def _flush(path: Path) -> None:

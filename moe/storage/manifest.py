@@ -3,25 +3,39 @@
 import hashlib
 import json
 import os
+import re
 from importlib.metadata import version
 from pathlib import Path
 
 import xxhash
 
 from moe.errors import MoeError
+from moe.storage.atomic import restore, write_file
 
 FORMAT = 5
-MANIFEST = "manifest.json"
+MANIFEST, INDEX, LOCK = "manifest.json", "index", ".lock"
+# What an edit that was killed may leave behind.
+LEFT_OVER = re.compile(
+    rf"\.?{INDEX}(?:-[0-9a-f]{{8}}(?:\.[0-9a-f]{{8}}\.partial)?)?|{MANIFEST}\.partial"
+)
 
 
-def write_manifest(folder: Path) -> None:
+def write_manifest(folder: Path, index: str | None = None) -> None:
+    """With `index`, that subfolder takes the place of the index, and the rest stays as listed."""
+    kept = {n: own for n, own in _files(folder).items() if not n.startswith(INDEX)} if index else {}
     files = {
         path.relative_to(folder).as_posix(): _checksum(path)
-        for path in sorted(folder.rglob("*"))
+        for path in sorted((folder / (index or "")).rglob("*"))
         if path.is_file()
     }
-    manifest = {"format": FORMAT, "morphemoe": version("morphemoe"), "files": files}
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
+    manifest = {"format": FORMAT, "morphemoe": version("morphemoe"), "files": kept | files}
+    write_file(folder / MANIFEST, [json.dumps(manifest, indent=1).encode()])
+
+
+def index_of(folder: Path) -> Path:
+    """The subfolder that holds the index. Each edit makes a new one."""
+    listed = (name.partition("/")[0] for name in _files(folder) if name.startswith(INDEX))
+    return folder / next(listed, INDEX)
 
 
 def verify(folder: Path, within: str = "") -> None:
@@ -35,13 +49,16 @@ def verify(folder: Path, within: str = "") -> None:
 
 def check_destination(folder: Path, overwrite: bool) -> None:
     """Refuse, before any work, a place where saving would fail or destroy something."""
+    restore(folder)
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         if not (folder / MANIFEST).is_file():
             raise MoeError(f"{folder}: exists and is not a model; choose another --out")
         if not overwrite:
             raise MoeError(f"{folder}: already holds a model; choose another --out or --overwrite")
-        own = {MANIFEST, "README.md", ".DS_Store", *_files(folder)}
+        own = {MANIFEST, LOCK, "README.md", ".DS_Store", *_files(folder)}
         found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+        current = index_of(folder).name
+        found = (p for p in found if p.parts[0] == current or not LEFT_OVER.fullmatch(p.parts[0]))
         if other := next((path for path in found if path.as_posix() not in own), None):
             raise MoeError(f"{folder}: {other} is not part of the model; move it out first")
     if folder.resolve() == Path.cwd():
@@ -56,6 +73,7 @@ def folder_bytes(folder: Path) -> int:
 
 
 def _files(folder: Path) -> dict[str, str]:
+    restore(folder)
     if not (folder / MANIFEST).is_file():
         cause = f"not a model folder (no {MANIFEST})" if folder.exists() else "no such folder"
         raise MoeError(f"{folder}: {cause}; 'moe train GLOSSARY --out DIR' makes a model")

@@ -19,7 +19,7 @@ def learn_lexicon(glossary: Glossary, config: Config) -> Lexicon:
     lexicon = Lexicon.learn(
         list(glossary.texts()),
         glossary.splits,
-        config.language,
+        (glossary.language or "auto") if config.language == "auto" else config.language,
         config.seed,
         method=wanted.method,
         segmenters=MorphemeSegmenter.load(wanted.model).morphemic if wanted.model else None,

@@ -78,7 +78,7 @@ def test_train_index_evaluate_and_inspect_work_together(moe, write):
         (["find", "маса", "--model", "."], "not a model folder"),
         (["find", "маса", "--top", "0"], "1 or more"),
         (["find", "маса", "--top", "many"], "--top"),
-        (["find"], "required"),
+        (["find"], "empty"),
         (["inspect", "."], "directory"),
     ],
 )

@@ -23,7 +23,7 @@ MEANINGS = {
 
 @pytest.fixture(scope="module")
 def mark(lexicon):
-    concepts = [Concept([term], [Sense("щось")] * count) for term, count in MEANINGS.items()]
+    concepts = [Concept([term], [*map(Sense, "абв"[:count])]) for term, count in MEANINGS.items()]
     splits = {"ультрамікроскоп": ("ультра", "мікро", "скоп")}
     segmenters = {level: own.corrected(splits) for level, own in lexicon.segmenters.items()}
     usage = Usage(concepts, type(lexicon)(**{**vars(lexicon), "segmenters": segmenters}))

@@ -39,6 +39,15 @@ def test_latin_letters_case_and_stress_change_no_score(dictionary, term, definit
     assert [m.score for m in other.criteria.values()] == [m.score for m in plain.criteria.values()]
 
 
+def test_the_reasons_can_be_in_ukrainian(dictionary):
+    english, ukrainian = (
+        dictionary.judge("вимірювання", AMMETER, language=own).results[0] for own in ("en", "uk")
+    )
+    assert english.total == ukrainian.total
+    assert "закінчується на -ння" in ukrainian.criteria["derivativity"].reason
+    assert not any(set(mark.reason) & set("aeiou") for mark in ukrainian.criteria.values())
+
+
 def test_weights_change_the_winner(dictionary):
     def winner(criterion):
         weights = dict.fromkeys(CRITERIA, 0) | {criterion: 1}

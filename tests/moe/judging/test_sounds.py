@@ -48,7 +48,7 @@ def test_a_word_that_breaks_no_rule(word):
     ],
 )
 def test_each_rule_finds_its_fault(word, fault):
-    assert fault in list(faults(word))
+    assert fault in dict(faults(word))
 
 
 def test_the_transliteration_is_system_b(data):

@@ -1,0 +1,60 @@
+"""The commands that edit, export and serve a model's glossary."""
+
+import logging
+from argparse import Namespace
+from collections.abc import Callable
+
+from moe.cli import display
+from moe.dictionary import ReverseDictionary
+from moe.glossary.concept import Concept
+from moe.glossary.editing import Edit
+from moe.mixture.answers import Result
+
+log = logging.getLogger("moe")
+
+
+def add(arguments: Namespace) -> None:
+    _show("Added", ReverseDictionary.load(arguments.model).add(_edit(arguments, arguments.term)))
+
+
+def change(arguments: Namespace) -> None:
+    model, edit = ReverseDictionary.load(arguments.model), _edit(arguments, arguments.rename)
+    _show("Changed", model.change(arguments.term, edit, arguments.sense))
+
+
+def remove(arguments: Namespace) -> None:
+    removed = ReverseDictionary.load(arguments.model).remove(arguments.term, arguments.sense)
+    _show(f"Removed sense {arguments.sense} of" if arguments.sense else "Removed", removed)
+
+
+def export(arguments: Namespace) -> None:
+    ReverseDictionary.load(arguments.model).export(arguments.out, overwrite=arguments.overwrite)
+    log.info("Saved %s", arguments.out)
+
+
+def serve(arguments: Namespace) -> None:
+    from moe.web.server import run
+
+    run(
+        arguments.model,
+        arguments.host,
+        arguments.port,
+        feedback=arguments.feedback,
+        allow_edits=arguments.allow_edits,
+        browser=arguments.open,
+        device=arguments.device,
+    )
+
+
+def _edit(arguments: Namespace, term: str | None) -> Edit:
+    columns = dict(arguments.column) or None
+    return Edit(term, arguments.definition, arguments.synonyms, arguments.subject, columns)
+
+
+def _show(done: str, concept: Concept) -> None:
+    print(f"{done} {concept.term}", *display.entry(Result.of(concept, 0, {})), sep="\n")
+
+
+COMMANDS: dict[str, Callable[[Namespace], None]] = {
+    command.__name__: command for command in (add, change, remove, export, serve)
+}
