@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import logging
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import cached_property, partial
@@ -12,11 +10,17 @@ from typing import TYPE_CHECKING
 
 from experts.quantization.levels import Quantization, parse_level
 from moe.errors import MoeError, check_choice
-from moe.evaluation.queries import Descriptions, check_query, check_terms, gather_labelled
+from moe.evaluation.queries import (
+    Descriptions,
+    check_asked,
+    check_query,
+    check_terms,
+    gather_labelled,
+)
 from moe.glossary import editing
-from moe.glossary.concept import Concept, Glossary
+from moe.glossary.concept import Concept
 from moe.glossary.inspection import Inspection
-from moe.glossary.loading import Source, Sources, listed, read_glossary
+from moe.glossary.loading import Glossaries, Source, as_glossary, sources_of
 from moe.storage.atomic import write_file
 from moe.storage.manifest import LOCK, MANIFEST, check_destination, verify
 from moe.training.labels import carry_over, with_descriptions
@@ -37,10 +41,6 @@ if TYPE_CHECKING:
     from moe.mixture.filters import Filters, Sieve
     from moe.mixture.indexing import Index
     from moe.mixture.mixture import Mixture
-
-log = logging.getLogger("moe")
-
-Glossaries = Sources | Glossary
 
 
 class ReverseDictionary:
@@ -79,11 +79,11 @@ class ReverseDictionary:
         """
         from moe.config import load_config
 
-        default = "english" if "wordnet" in _sources(glossary) else "base"
+        default = "english" if "wordnet" in sources_of(glossary) else "base"
         settings = load_config(default if config is None else config, overrides)
         check_destination(Path(out), overwrite)
         labelled = gather_labelled(descriptions)
-        read = with_descriptions(_read(glossary, layout, marks=True), labelled)
+        read = with_descriptions(as_glossary(glossary, layout, marks=True), labelled)
         from moe.training.run import run_training
 
         run_training(read, settings, Path(out), overwrite)
@@ -116,7 +116,7 @@ class ReverseDictionary:
     @staticmethod
     def inspect(glossary: Glossaries, layout: Layout | None = None) -> Inspection:
         """Account for every entry of a glossary, and list what could not be resolved."""
-        return Inspection.of(_read(glossary, layout, marks=True, warn=False))
+        return Inspection.of(as_glossary(glossary, layout, marks=True, warn=False))
 
     def find(
         self,
@@ -130,7 +130,7 @@ class ReverseDictionary:
         `experts` names some to use alone.
         """
         if filters and not query.strip():
-            _checked("find", [], top)
+            check_asked("find", [], top)
             return self._search.listing(filters, top)
         return next(self.find_all([query], top, experts, filters))
 
@@ -142,7 +142,7 @@ class ReverseDictionary:
         filters: Filters | None = None,
     ) -> Iterator[Answer[Result]]:
         """Answers in order, computed in batches. All queries are checked before the first."""
-        return self._search.answers(_checked("find", queries, top), top, experts, filters)
+        return self._search.answers(check_asked("find", queries, top), top, experts, filters)
 
     def coin(
         self,
@@ -164,7 +164,7 @@ class ReverseDictionary:
         weights: Mapping[str, float] | None = None,
     ) -> Iterator[Answer[Proposal]]:
         """Answers in order. All definitions are checked before the first."""
-        checked = _checked("coin", definitions, top)
+        checked = check_asked("coin", definitions, top)
         return self._coiner.answers(checked, top, experts, weights, filters)
 
     def answer_table(
@@ -292,7 +292,7 @@ class ReverseDictionary:
         if out is not None:
             check_destination(Path(out), overwrite)
         labelled = gather_labelled(descriptions)
-        read = carry_over(self.concepts, _read(glossary, layout, marks=False))
+        read = carry_over(self.concepts, as_glossary(glossary, layout, marks=False))
         read = with_descriptions(read, labelled)
         check_concepts(self.mixture, read.concepts)
         mixture, index = reindex(self.mixture, read.concepts, self._index)
@@ -358,33 +358,8 @@ class ReverseDictionary:
         self.folder, self._saved = Path(out).absolute(), Path(out, MANIFEST).read_bytes()
 
 
-def _checked(verb: str, queries: Iterable[str], top: int) -> list[str]:
-    if top < 1:
-        raise MoeError(f"top must be 1 or more, not {top}")
-    if isinstance(queries, str):
-        raise MoeError(f"{verb}_all takes a list of queries; use {verb} for one")
-    return [check_query(query) for query in queries]
-
-
 def _level(name: str) -> Quantization:
     try:
         return parse_level(name)
     except ValueError as error:
         raise MoeError(str(error)) from error
-
-
-def _sources(glossary: Glossaries) -> Sequence[Source]:
-    return glossary.sources if isinstance(glossary, Glossary) else listed(glossary)
-
-
-def _read(glossary: Glossaries, layout: Layout | None, marks: bool, warn: bool = True) -> Glossary:
-    if not isinstance(glossary, Glossary):
-        glossary = read_glossary(*_sources(glossary), marks=marks, layout=layout)
-    if not glossary.concepts:
-        raise MoeError("the glossary has no concepts")
-    for note in glossary.notes if warn else ():
-        log.warning("%s", note)
-    if warn and (kinds := Counter(problem.kind for problem in glossary.problems)):
-        found = ", ".join(f"{kind}: {count}" for kind, count in kinds.items())
-        log.warning("Read with problems (%s); 'moe inspect' lists them", found)
-    return glossary

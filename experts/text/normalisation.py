@@ -11,6 +11,7 @@ APOSTROPHES, INVISIBLE, _DASHES = "’ʼ‘`´ʹ′‛ʻ", "\u00ad\u200b\u2060\u
 _PUNCTUATION = str.maketrans(
     dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys(_DASHES, "-") | dict.fromkeys(INVISIBLE, None)
 )
+SURROGATE = regex.compile("[\ud800-\udfff]")  # half of a character, which cannot be saved
 _CONTROL = regex.compile(r"\p{Cc}")
 _PRIVATE = regex.compile("[\uf020-\uf0ff]")
 _UNUSUAL = regex.compile(f"[{APOSTROPHES}{_DASHES}{INVISIBLE}]")

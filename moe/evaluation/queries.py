@@ -2,13 +2,12 @@
 
 import logging
 import os
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from experts.text.normalisation import normalise, words
+from experts.text.normalisation import SURROGATE, normalise, words
 from moe.errors import MoeError
 from moe.glossary.columns import holding
 from moe.glossary.files import read_text
@@ -22,7 +21,6 @@ log = logging.getLogger("moe")
 MAX_QUERY_CHARACTERS = 2000
 MAX_TERMS, MAX_TERM_CHARACTERS = 1000, 200  # to be judged together
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _COLUMNS = {"term": "term", "definition": "description"}
 _MORE_TITLES = {"answer": "term", "відповідь": "term"}
 _MORE_TITLES |= dict.fromkeys(
@@ -44,13 +42,18 @@ Descriptions = Source | Iterable[Source | Labelled]
 
 def check_query(query: str, place: str = "") -> str:
     """Refuse a query that is empty, too long or not text."""
-    if len(query) > MAX_QUERY_CHARACTERS:
-        raise MoeError(f"{place}the query is over {MAX_QUERY_CHARACTERS:,} characters; shorten it")
-    if _SURROGATE.search(query):
-        raise MoeError(f"{place}the query is not valid text; set the terminal to UTF-8")
+    _check_text(query, f"{place}the query", MAX_QUERY_CHARACTERS)
     if not normalise(query):
         raise MoeError(f"{place}the query is empty; describe the concept in a few words")
     return query
+
+
+def check_asked(verb: str, queries: Iterable[str], top: int) -> list[str]:
+    if top < 1:
+        raise MoeError(f"top must be 1 or more, not {top}")
+    if isinstance(queries, str):
+        raise MoeError(f"{verb}_all takes a list of queries; use {verb} for one")
+    return [check_query(query) for query in queries]
 
 
 def check_terms(terms: str | Iterable[str]) -> list[str]:
@@ -59,13 +62,17 @@ def check_terms(terms: str | Iterable[str]) -> list[str]:
     if not 1 <= len(listed) <= MAX_TERMS:
         raise MoeError(f"give from 1 to {MAX_TERMS:,} terms to judge")
     for number, term in enumerate(listed, 1):
-        if len(term) > MAX_TERM_CHARACTERS:
-            raise MoeError(f"term {number} is over {MAX_TERM_CHARACTERS} characters; shorten it")
-        if _SURROGATE.search(term):
-            raise MoeError(f"term {number} is not valid text; set the terminal to UTF-8")
+        _check_text(term, f"term {number}", MAX_TERM_CHARACTERS)
         if not words(term):
             raise MoeError(f"term {number} has no letters or digits; mend or remove it")
     return listed
+
+
+def _check_text(text: str, what: str, most: int) -> None:
+    if len(text) > most:
+        raise MoeError(f"{what} is over {most:,} characters; shorten it")
+    if SURROGATE.search(text):
+        raise MoeError(f"{what} is not valid text; set the terminal to UTF-8")
 
 
 def read_queries(path: Path, column: str | None = None) -> list[str]:

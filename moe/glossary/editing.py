@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from experts.text.normalisation import readable
+from experts.text.normalisation import SURROGATE, readable
 from moe.errors import MoeError
 from moe.glossary.columns import items
 from moe.glossary.concept import Concept, Sense
@@ -98,10 +98,8 @@ def _edited(concept: Concept, edit: Edit, at: int) -> Concept:
     short = (term, *synonyms, *columns, edit.subject or "")
     for text in (edit.definition or "", *columns.values()):
         check_lengths(short, text, readable(term)[:40])
-        try:
-            (text + "".join(short)).encode()
-        except UnicodeEncodeError:
-            raise MoeError("the entry is not valid text; set the terminal to UTF-8") from None
+        if SURROGATE.search(text + "".join(short)):
+            raise MoeError("the entry is not valid text; set the terminal to UTF-8")
 
     sense = concept.senses[at] if concept.senses else Sense()
     sense = replace(sense, columns={t: own for t, own in (sense.columns | columns).items() if own})

@@ -1,6 +1,8 @@
 """From what a user names on the command line to a glossary."""
 
+import logging
 import os
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -21,8 +23,11 @@ from moe.glossary.readers.text import read_any_text, read_separated
 from moe.glossary.wordnet import wordnet_entries
 from moe.glossary.workbooks import WORKBOOKS
 
+log = logging.getLogger("moe")
+
 Source = str | os.PathLike[str]
 Sources = Source | Sequence[Source]
+Glossaries = Sources | Glossary
 
 SAMPLE = Path(__file__).parent.parent / "sample" / "physics.txt"
 READERS: dict[str, Callable[[Reading], Records]] = {
@@ -75,4 +80,24 @@ def read_glossary(*sources: Source, marks: bool = True, layout: Layout | None = 
     glossary.notes = [note for reading in readings for note in reading.notes]
     if len(languages := {reading.language for reading in readings}) == 1:
         glossary.language = languages.pop()
+    return glossary
+
+
+def sources_of(glossary: Glossaries) -> Sequence[Source]:
+    return glossary.sources if isinstance(glossary, Glossary) else listed(glossary)
+
+
+def as_glossary(
+    glossary: Glossaries, layout: Layout | None, marks: bool, warn: bool = True
+) -> Glossary:
+    """Read it if it is not read yet. `warn` tells of the choices and problems in that."""
+    if not isinstance(glossary, Glossary):
+        glossary = read_glossary(*sources_of(glossary), marks=marks, layout=layout)
+    if not glossary.concepts:
+        raise MoeError("the glossary has no concepts")
+    for note in glossary.notes if warn else ():
+        log.warning("%s", note)
+    if warn and (kinds := Counter(problem.kind for problem in glossary.problems)):
+        found = ", ".join(f"{kind}: {count}" for kind, count in kinds.items())
+        log.warning("Read with problems (%s); 'moe inspect' lists them", found)
     return glossary

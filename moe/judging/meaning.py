@@ -6,7 +6,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from moe.errors import MoeError
 from moe.glossary.concept import Concept
 from moe.mixture.documents import Document
 from moe.mixture.indexing import Index
@@ -22,8 +21,7 @@ class Meaning:
     """The mean of the experts' cosines, weighted as the mixture weighs them for a bare name."""
 
     def __init__(self, mixture: Mixture, only: Collection[str] | None = None) -> None:
-        if only is not None and (not only or set(only) - set(mixture.experts)):
-            raise MoeError(f"choose experts from: {', '.join(mixture.experts)}")
+        mixture.check_experts(only)
         self.experts = {n: e for n, e in dense_experts(mixture).items() if not only or n in only}
         self.encoders = {name: expert.encoder for name, expert in self.experts.items()}
         configs = (mixture.config.experts[name] for name in self.encoders)

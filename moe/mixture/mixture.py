@@ -1,5 +1,6 @@
 """A trained mixture: its experts, their router, and the scores that pass between them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ from experts.expert import Expert
 from experts.lexicon import Lexicon
 from experts.matching.sparse import Arrays
 from moe.config import Config
+from moe.errors import MoeError
 from moe.mixture.gate_tokens import VOCABULARY
 from router.router import Router
 
@@ -32,6 +34,10 @@ class Mixture:
     thresholds: Thresholds = Thresholds()
     report: dict[str, Any] = field(default_factory=dict)  # what training saw and measured
     generator: Arrays | None = None  # of terms, as it is stored; opened only for coining
+
+    def check_experts(self, only: Collection[str] | None) -> None:
+        if only is not None and (not only or set(only) - set(self.experts)):
+            raise MoeError(f"choose experts from: {', '.join(self.experts)}")
 
 
 class Slot(NamedTuple):

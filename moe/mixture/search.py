@@ -7,7 +7,6 @@ from itertools import chain
 import torch
 from torch import Tensor
 
-from moe.errors import MoeError
 from moe.glossary.concept import Concept
 from moe.glossary.names import NameTable
 from moe.mixture.answers import Answer, Result
@@ -79,8 +78,7 @@ class Search:
         self, queries: Sequence[str], only: Collection[str] | None
     ) -> Iterator[tuple[Tensor, Tensor, bool]]:
         """For each query: logits, the experts' parts in them, and whether it has a match."""
-        if only is not None and (not only or set(only) - set(self.mixture.experts)):
-            raise MoeError(f"choose experts from: {', '.join(self.mixture.experts)}")
+        self.mixture.check_experts(only)
         check_queries(self.mixture, (query for query in queries if not self._named(query)))
         for rows in self.scorer.batches(len(queries)):
             # A symbol or an equivalent, in whatever script, is looked up as it is typed.

@@ -6,14 +6,13 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import regex
 import yaml
 
+from experts.text.normalisation import SURROGATE
 from moe.errors import MoeError
 
 _DEEPEST, _MOST_GROWTH = 32, 10  # levels; how many times its own size aliases may make a file
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_SURROGATE = regex.compile("[\ud800-\udfff]")
 _TOO_MUCH = "{}: nested or repeated too much; save a plain list of entries"
 
 
@@ -39,7 +38,7 @@ def json_tree(text: str, path: Path, line: int | None = None) -> Node:
         if isinstance(value, tuple | list):
             pairs = value if isinstance(value, tuple) else ((None, own) for own in value)
             return Node("", [convert(own, depth + 1, name) for name, own in pairs], key)
-        if _SURROGATE.search(said := f"{key}: {value}"):
+        if SURROGATE.search(said := f"{key}: {value}"):
             raise MoeError(f"{path}: {said[:60]!a} holds half of a character; mend it")
         return Node("" if value is None else str(value), (), key)
 
