@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.processes import measure_process
@@ -11,11 +12,22 @@ from moe import ReverseDictionary
 from moe.config import Overrides, load_config
 
 
-def trained(task: Task, preset: str, overrides: Overrides = ()) -> Path:
-    """The model's folder. The whole dictionary is trained as a user would, and timed."""
+def cache_of(name: str, preset: str, overrides: Overrides = ()) -> Path:
     config = load_config(preset, overrides)
     digest = hashlib.sha256(config.model_dump_json().encode()).hexdigest()[:8]
-    folder = CACHE / f"{task.trained_on}-{preset}-{digest}"
+    return CACHE / f"{name}-{preset}-{digest}"
+
+
+def kept(folder: Path, make: Callable[[Path], object]) -> Path:
+    """A model that is made once."""
+    if not folder.exists():
+        make(folder)
+    return folder
+
+
+def trained(task: Task, preset: str, overrides: Overrides = ()) -> Path:
+    """The model's folder. The whole dictionary is trained as a user would, and timed."""
+    config, folder = load_config(preset, overrides), cache_of(task.trained_on, preset, overrides)
     if folder.exists():
         return folder
     if task.name == "descriptions" and not overrides:

@@ -33,11 +33,24 @@ def create_pretrained(config: PretrainedConfig, device: torch.device) -> Expert:
     return DenseExpert(PretrainedEncoder.create(config, device))
 
 
+def resume_expert(trained: Expert, config: ExpertConfig, lexicon: Lexicon) -> Expert:
+    """A copy to train further."""
+    if isinstance(config, LexicalConfig):
+        return LexicalExpert(config, lexicon)
+    assert isinstance(trained, DenseExpert)
+    return DenseExpert(trained.encoder.resumed(config))
+
+
 def load_expert(
-    config: ExpertConfig, lexicon: Lexicon, folder: Path, device: torch.device
+    config: ExpertConfig,
+    lexicon: Lexicon,
+    folder: Path,
+    device: torch.device,
+    lender: PretrainedEncoder | None = None,
 ) -> Expert:
+    """`lender` has the backbone, if the folder does not."""
     if isinstance(config, LexicalConfig):
         return LexicalExpert(config, lexicon)
     if isinstance(config, PretrainedConfig):
-        return DenseExpert(PretrainedEncoder.load(config, folder, device))
+        return DenseExpert(PretrainedEncoder.load(config, folder, device, lender))
     return DenseExpert(SmallEncoder.load(config, lexicon, folder).to(device))

@@ -19,7 +19,8 @@ from experts.config import ExpertConfig
 from moe.coining.config import CoiningConfig
 from moe.errors import MoeError
 from moe.glossary.files import read_text
-from router.config import RouterConfig
+from moe.routing.naming import named
+from router.config import RouterConfig, SwitchConfig
 
 # A wheel carries the presets inside the package; a checkout has them beside it.
 _PACKAGE = Path(__file__).parent
@@ -27,6 +28,8 @@ PRESETS = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.
 
 ExpertName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]{0,39}$")]
 Overrides = Mapping[str, Any] | Sequence[str]
+
+_OF_THE_RUN = ("tracking", "mixed_precision")
 
 
 class Tracking(BaseModel):
@@ -59,6 +62,9 @@ class Config(BaseModel):
     segmentation: Segmentation = Segmentation()
     router: RouterConfig = RouterConfig()
     coining: CoiningConfig = CoiningConfig()
+    pairs: dict[str, dict[str, Any]] = {}  # changes to all of the above, for the pair of each name
+    switch: SwitchConfig = SwitchConfig()
+    replay: float = Field(0.5, ge=0)  # old concepts that a continued model sees, for each new one
     mixed_precision: Literal["no", "fp16", "bf16"] | None = None  # unset: as accelerate launched
     checkpoint_seconds: float = Field(60, ge=0)
     tracking: Tracking = Tracking()
@@ -80,10 +86,25 @@ def load_config(
         for part in reversed(key.split(".")):
             value = {part: value}
         settings = _merge(settings, value)
+    return _validated(settings)
+
+
+def pair_config(config: Config, name: str) -> Config:
+    """One pair's own. If it extends a preset, it still takes the run's seed and tracking."""
+    changes = dict(config.pairs.get(named(name, config.pairs) or "", {}))
+    if key := next((key for key in (*_OF_THE_RUN, "pairs", "switch") if key in changes), None):
+        raise MoeError(f"config key 'pairs.{name}.{key}' is one for all pairs; set '{key}'")
+    settings = config.model_dump()
+    if preset := changes.pop("extends", None):
+        settings = _read(str(preset), ()) | {key: settings[key] for key in ("seed", *_OF_THE_RUN)}
+    return _validated(_merge(settings, changes) | {"pairs": {}, "switch": {}}, f"pairs.{name}.")
+
+
+def _validated(settings: dict[str, Any], within: str = "") -> Config:
     try:
         return Config.model_validate(settings)
     except ValidationError as error:
-        raise MoeError(_explain(error)) from error
+        raise MoeError(_explain(error, within)) from error
 
 
 def _read(source: str | os.PathLike[str], children: tuple[Path, ...]) -> dict[str, Any]:
@@ -96,6 +117,9 @@ def _read(source: str | os.PathLike[str], children: tuple[Path, ...]) -> dict[st
     settings = _parse(read_text(path), str(path))
     if not isinstance(settings, dict):
         raise MoeError(f"{path}: expected 'key: value' lines")
+    for own in pairs.values() if isinstance(pairs := settings.get("pairs"), dict) else ():
+        if isinstance(own, dict) and "extends" in own and str(own["extends"]) not in presets:
+            own["extends"] = str(path.parent / str(own["extends"]))
     # A file that spells out its experts stands alone; any other changes the default preset.
     experts = settings.get("experts")
     complete = isinstance(experts, dict) and all(
@@ -133,12 +157,12 @@ def _merge(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _explain(error: ValidationError) -> str:
+def _explain(error: ValidationError, within: str) -> str:
     first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
     place = [str(part) for part in first["loc"] if part != "[key]"]
     if place[:1] == ["experts"]:
         del place[2:3]  # pydantic names the expert's kind here
-    key = ".".join(place)
+    key = within + ".".join(place)
     if first["type"] == "extra_forbidden":
         return f"unknown config key '{key}'; docs/configuration.md lists the keys"
     if first["type"] == "union_tag_not_found":

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
-from functools import cached_property, partial
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from experts.errors import ExpertError
+from experts.merging.recipe import Recipe
 from experts.quantization.levels import Quantization, parse_level
 from moe.errors import MoeError, check_choice
 from moe.evaluation.queries import (
@@ -20,45 +21,40 @@ from moe.evaluation.queries import (
 from moe.glossary import editing
 from moe.glossary.concept import Concept
 from moe.glossary.inspection import Inspection
-from moe.glossary.loading import Glossaries, Source, as_glossary, sources_of
+from moe.glossary.loading import Glossaries, Source, Sources, as_glossary, listed
 from moe.storage.atomic import write_file
-from moe.storage.manifest import LOCK, MANIFEST, check_destination, verify
+from moe.storage.home import Home
+from moe.storage.manifest import check_destination
 from moe.training.labels import carry_over, with_descriptions
 
 if TYPE_CHECKING:
-    from moe.coining.proposals import Coiner, Proposal
+    from moe.coining.proposals import Proposal
     from moe.config import Config, Overrides
     from moe.evaluation.evaluation import Evaluation
     from moe.evaluation.memory import MemoryEstimate
     from moe.exchange.batches import Answerer
     from moe.glossary.columns import Layout
     from moe.glossary.editing import Edit
-    from moe.glossary.names import NameTable
     from moe.judging.audit import Audit
-    from moe.judging.judge import Judge
     from moe.judging.verdicts import Judgement
     from moe.mixture.answers import Answer, Result
     from moe.mixture.filters import Filters, Sieve
-    from moe.mixture.indexing import Index
     from moe.mixture.mixture import Mixture
+    from moe.routing.model import Model
 
 
 class ReverseDictionary:
-    """A trained mixture with its index of a glossary. Get one from `train` or `load`."""
+    """A trained model with its index of a glossary. Get one from `train` or `load`."""
 
-    def __init__(self, mixture: Mixture, concepts: list[Concept], index: Index) -> None:
-        self.folder: Path | None = None  # where edits are saved
-        self._device = "cpu"
-        self._saved = b""  # that folder's manifest, when it was last read or written
-        self._hold(mixture, concepts, index)
+    def __init__(self, home: Home) -> None:
+        self._home = home
 
-    def _hold(self, mixture: Mixture, concepts: list[Concept], index: Index) -> None:
-        from moe.mixture.search import Search
-
-        self._search = Search(mixture, concepts, index)
-        self.mixture, self.concepts, self._index = mixture, concepts, index
-        for name in ("_judge", "_coiner"):
-            vars(self).pop(name, None)
+    @classmethod
+    def _made(cls, model: Model, out: Source | None, overwrite: bool = False) -> ReverseDictionary:
+        made = cls(Home(model))
+        if out is not None:
+            made.save(out, overwrite=overwrite)
+        return made
 
     @classmethod
     def train(
@@ -70,48 +66,123 @@ class ReverseDictionary:
         *,
         descriptions: Descriptions = (),
         layout: Layout | None = None,
+        parent: Source | None = None,
+        route_by: str | None = None,
+        pair: str | None = None,
         overwrite: bool = False,
     ) -> ReverseDictionary:
         """Train on files, `physics`, `wordnet` or `sample`, and save the model in the folder `out`.
 
         The config is `base` unless one is given, or `english` for WordNet. `descriptions` are
-        users' own wordings with their terms, in tables as `evaluate` takes them.
+        users' own wordings with their terms, in tables as `evaluate` takes them. `parent` is a
+        model to continue. `route_by` gives each `glossary` or `subject` a pair, and `pair` names
+        one for them all.
         """
-        from moe.config import load_config
+        from moe.training.plan import plan_training
 
-        default = "english" if "wordnet" in sources_of(glossary) else "base"
-        settings = load_config(default if config is None else config, overrides)
         check_destination(Path(out), overwrite)
-        labelled = gather_labelled(descriptions)
-        read = with_descriptions(as_glossary(glossary, layout, marks=True), labelled)
+        start = None if parent is None else Home.open(Path(parent))
+        plan = plan_training(
+            glossary,
+            config,
+            overrides,
+            labelled=gather_labelled(descriptions),
+            layout=layout,
+            parent=start.model if start else None,
+            route_by=route_by,
+            pair=pair,
+        )
         from moe.training.run import run_training
 
-        run_training(read, settings, Path(out), overwrite)
+        run_training(plan, Path(out), overwrite, start.manifest if start else b"")
         return cls.load(out)
+
+    @classmethod
+    def route(
+        cls,
+        models: Sources,
+        out: Source | None = None,
+        overrides: Overrides = (),
+        *,
+        pairs: Collection[str] = (),
+        overwrite: bool = False,
+    ) -> ReverseDictionary:
+        """Join trained models of any kind as the pairs of one. Only the switch is trained.
+
+        `pairs` names the ones to keep. `overrides` are for the keys of `switch` and `tracking`.
+        """
+        _check_out(out, overwrite)
+        from moe.training.switch_loop import joined
+
+        model = joined([cls.load(folder)._model for folder in listed(models)], overrides, pairs)
+        return cls._made(model, out, overwrite)
+
+    @classmethod
+    def merge(
+        cls,
+        models: Sources,
+        method: str,
+        out: Source | None = None,
+        *,
+        base: Source | None = None,
+        weights: Sequence[float] | None = None,
+        density: float | None = None,
+        seed: int = 0,
+        overwrite: bool = False,
+    ) -> ReverseDictionary:
+        """Merge models that were trained from one `base` into one of their size.
+
+        `method` is linear, slerp, task-arithmetic, ties or dare-ties. Saved if `out` is given.
+        """
+        try:
+            recipe = Recipe.of(method, len(listed(models)), weights, density, seed)
+        except ExpertError as error:
+            raise MoeError(str(error)) from error
+        _check_out(out, overwrite)
+        from moe.training.merging import Input, merge
+
+        inputs = [Input.open(Path(folder)) for folder in listed(models)]
+        merged = merge(inputs, None if base is None else Input.open(Path(base)), recipe)
+        return cls._made(merged, out, overwrite)
 
     @classmethod
     def load(cls, folder: Source | None = None, device: str = "cpu") -> ReverseDictionary:
         """Open a model folder. With none, open the bundled sample, training it on first use."""
-        if folder is None:
-            from moe.training.sample import sample_model
+        if folder is not None:
+            return cls(Home.open(Path(folder), device))
+        from moe.training.sample import sample_model
 
-            sample = cls.load(sample_model(), device)
-            sample.folder = None
-            return sample
-        verify(folder := Path(folder))
-        from moe.storage.folder import load_model
+        return cls(Home(Home.open(sample_model(), device).model, device))
 
-        saved = (folder / MANIFEST).read_bytes()
-        loaded = cls(*load_model(folder, device))
-        loaded.folder, loaded._saved, loaded._device = folder.absolute(), saved, device
-        return loaded
+    @property
+    def _model(self) -> Model:
+        return self._home.model
+
+    @property
+    def folder(self) -> Path | None:
+        """Where edits are saved."""
+        return self._home.folder
+
+    @property
+    def concepts(self) -> list[Concept]:
+        return self._model.concepts
+
+    @property
+    def mixture(self) -> Mixture:
+        """The experts and their router; of the first pair, if there are several."""
+        return self._model.first.mixture
+
+    @property
+    def pairs(self) -> list[str]:
+        return [*self._model.pairs]
+
+    def pair(self, name: str) -> ReverseDictionary:
+        """One pair as a model of its own, which has no `folder` until it is saved."""
+        return self._made(self._model.only(name), None)
 
     def refresh(self) -> None:
         """Read the model's folder again, if another program has changed it."""
-        if self.folder and (self.folder / MANIFEST).read_bytes() != self._saved:
-            fresh = self.load(self.folder, self._device)
-            vars(self).clear()
-            vars(self).update(vars(fresh))
+        self._home.refresh()
 
     @staticmethod
     def inspect(glossary: Glossaries, layout: Layout | None = None) -> Inspection:
@@ -131,7 +202,7 @@ class ReverseDictionary:
         """
         if filters and not query.strip():
             check_asked("find", [], top)
-            return self._search.listing(filters, top)
+            return self._model.finder.listing(filters, top)
         return next(self.find_all([query], top, experts, filters))
 
     def find_all(
@@ -142,7 +213,7 @@ class ReverseDictionary:
         filters: Filters | None = None,
     ) -> Iterator[Answer[Result]]:
         """Answers in order, computed in batches. All queries are checked before the first."""
-        return self._search.answers(check_asked("find", queries, top), top, experts, filters)
+        return self._model.finder.answers(check_asked("find", queries, top), top, experts, filters)
 
     def coin(
         self,
@@ -165,7 +236,7 @@ class ReverseDictionary:
     ) -> Iterator[Answer[Proposal]]:
         """Answers in order. All definitions are checked before the first."""
         checked = check_asked("coin", definitions, top)
-        return self._coiner.answers(checked, top, experts, weights, filters)
+        return self._model.coined(checked, top, experts, weights, filters)
 
     def answer_table(
         self,
@@ -196,8 +267,10 @@ class ReverseDictionary:
         The reasons are in `language`: `en` or `uk`.
         """
         check_choice("language", language, ("en", "uk"))
-        checked = check_terms(terms), check_query(definition)
-        return self._judge.judgement(*checked, weights, experts, language)
+        terms, definition = check_terms(terms), check_query(definition)
+        pair = self._model.pairs[self._model.likeliest([definition], experts)[0]]
+        experts = pair.mixture.own_experts(experts)
+        return pair.judge.judgement(terms, definition, weights, experts, language)
 
     def audit(
         self, weights: Mapping[str, float] | None = None, experts: Collection[str] | None = None
@@ -205,63 +278,43 @@ class ReverseDictionary:
         """Judge every name in the glossary against its own definition."""
         from moe.judging.audit import Audit
 
-        return Audit.of(self._judge, weights, experts)
-
-    @cached_property
-    def _judge(self) -> Judge:
-        from moe.judging.judge import Judge
-
-        return Judge(self._search, self._index)
-
-    @cached_property
-    def _coiner(self) -> Coiner:
-        from moe.coining.proposals import Coiner
-
-        return Coiner(self._search, self._judge)
+        pairs = self._model.pairs.values()
+        return Audit.joined([Audit.of(pair.judge, weights, experts) for pair in pairs])
 
     @property
     def sieve(self) -> Sieve:
         """Tells the glossary's `subjects`, and whether it `knows_parts_of_speech`."""
-        return self._search.sieve
+        return self._model.finder.sieve
 
-    def entry(self, term: str) -> Concept:
-        """The concept that has this headword."""
-        return self.concepts[editing.position(self.concepts, self._search.names, term)]
+    def entry(self, term: str, *, pair: str | None = None) -> Concept:
+        """The concept that has this headword. `pair` is needed if several have one."""
+        owner = self._model.pairs[self._model.owner(term, pair)]
+        return owner.concepts[editing.position(owner.concepts, owner.search.names, term)]
 
-    def add(self, edit: Edit) -> Concept:
+    def add(self, edit: Edit, *, pair: str | None = None) -> Concept:
         """Add an entry, or a further sense of one. Edits are saved at once, in `folder`."""
-        self._edit(partial(editing.added, edit=edit))
-        return self.entry(edit.term or "")
+        new, apply = editing.entry_of(edit), partial(editing.added, edit=edit)
+        return self.entry(
+            new.term, pair=self._home.edit(lambda model: model.home(new, pair), apply)
+        )
 
-    def change(self, term: str, edit: Edit, sense: int | None = None) -> Concept:
+    def change(
+        self, term: str, edit: Edit, sense: int | None = None, *, pair: str | None = None
+    ) -> Concept:
         """`sense` counts from 1, and is needed to change one of several."""
-        self._edit(partial(editing.changed, term=term, edit=edit, sense=sense))
-        return self.entry(edit.term or term)
+        apply = partial(editing.changed, term=term, edit=edit, sense=sense)
+        owner = self._home.edit(lambda model: model.owner(term, pair), apply)
+        return self.entry(edit.term or term, pair=owner)
 
-    def remove(self, term: str, sense: int | None = None) -> Concept:
+    def remove(self, term: str, sense: int | None = None, *, pair: str | None = None) -> Concept:
         """Remove a concept, or one of its senses. It is returned as it was."""
         self.refresh()
-        before = self.entry(term)
-        self._edit(partial(editing.removed, term=term, sense=sense))
+        before, apply = (
+            self.entry(term, pair=pair),
+            partial(editing.removed, term=term, sense=sense),
+        )
+        self._home.edit(lambda model: model.owner(term, pair), apply)
         return before
-
-    def _edit(self, apply: Callable[[list[Concept], NameTable], list[Concept]]) -> None:
-        from filelock import FileLock
-
-        from moe.mixture.documents import Document
-        from moe.mixture.indexing import build_index
-        from moe.mixture.quantizing import check_concepts
-        from moe.storage.folder import replace_index
-
-        with FileLock(self.folder / LOCK) if self.folder else nullcontext():
-            self.refresh()
-            concepts, known = apply(self.concepts, self._search.names), {*map(id, self.concepts)}
-            check_concepts(self.mixture, (own for own in concepts if id(own) not in known))
-            index = build_index(self.mixture, [*map(Document.of, concepts)], self._index)
-            if self.folder:
-                replace_index(self.folder, self.mixture, concepts, index)
-                self._saved = (self.folder / MANIFEST).read_bytes()
-            self._hold(self.mixture, concepts, index)
 
     def export(self, out: Source, *, overwrite: bool = False) -> None:
         """Save the glossary, with its edits and all its columns, as TBX or a spreadsheet."""
@@ -269,9 +322,8 @@ class ReverseDictionary:
         from moe.exchange.spreadsheet import check_output
 
         check_output(out := Path(out), overwrite, EXPORTS)
-        write_file(
-            out, [exported(self.concepts, self.mixture.lexicon.lemmatiser.language, out.suffix)]
-        )
+        glossaries = [(pair.concepts, pair.language) for pair in self._model.pairs.values()]
+        write_file(out, [exported(glossaries, out.suffix)])
 
     def index(
         self,
@@ -286,20 +338,13 @@ class ReverseDictionary:
 
         A term that is in both glossaries keeps its labelled descriptions.
         """
-        from moe.mixture.quantizing import check_concepts
-        from moe.training.thresholds import reindex
+        from moe.routing.deriving import reindexed
 
-        if out is not None:
-            check_destination(Path(out), overwrite)
+        _check_out(out, overwrite)
         labelled = gather_labelled(descriptions)
         read = carry_over(self.concepts, as_glossary(glossary, layout, marks=False))
-        read = with_descriptions(read, labelled)
-        check_concepts(self.mixture, read.concepts)
-        mixture, index = reindex(self.mixture, read.concepts, self._index)
-        indexed = type(self)(mixture, read.concepts, index)
-        if out is not None:
-            indexed.save(out, overwrite=overwrite)
-        return indexed
+        model = reindexed(self._model, with_descriptions(read, labelled).concepts)
+        return self._made(model, out, overwrite)
 
     def quantize(
         self,
@@ -312,23 +357,17 @@ class ReverseDictionary:
     ) -> ReverseDictionary:
         """A copy with its weights and index packed at q4, q5, q6 or q8. Saved if `out` is given.
 
-        `experts` gives some a level of their own, or None to stay as they are. Tokens that are
+        `experts` gives experts or pairs a level of their own, or None to stay. Tokens that are
         not Latin, Cyrillic, Greek or in a script of the glossary go, unless `keep_scripts`.
         """
-        from moe.mixture.quantizing import quantize
+        from moe.routing.deriving import quantized
 
         levels = {
             name: None if own is None else _level(own) for name, own in (experts or {}).items()
         }
-        if out is not None:
-            check_destination(Path(out), overwrite)
-        mixture, index = quantize(
-            self.mixture, self.concepts, self._index, _level(level), levels, keep_scripts
-        )
-        packed = type(self)(mixture, self.concepts, index)
-        if out is not None:
-            packed.save(out, overwrite=overwrite)
-        return packed
+        _check_out(out, overwrite)
+        model = quantized(self._model, _level(level), levels, keep_scripts)
+        return self._made(model, out, overwrite)
 
     @staticmethod
     def estimate(
@@ -349,13 +388,15 @@ class ReverseDictionary:
         """Accuracy, MRR and median rank on tables with `term` and `description` columns."""
         from moe.evaluation.evaluation import evaluate
 
-        return evaluate(self._search, gather_labelled(queries), experts)
+        return evaluate(self._model.finder, gather_labelled(queries), experts)
 
     def save(self, out: Source, *, overwrite: bool = False) -> None:
-        from moe.storage.folder import save_model
+        self._home.save(Path(out), overwrite)
 
-        save_model(Path(out), self.mixture, self.concepts, self._index, overwrite)
-        self.folder, self._saved = Path(out).absolute(), Path(out, MANIFEST).read_bytes()
+
+def _check_out(out: Source | None, overwrite: bool) -> None:
+    if out is not None:
+        check_destination(Path(out), overwrite)
 
 
 def _level(name: str) -> Quantization:

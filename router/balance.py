@@ -22,3 +22,9 @@ def balance_loss(shares: Tensor, gates: Tensor) -> Tensor:
 def entropy(shares: Tensor) -> Tensor:
     """The mean entropy of the queries' shares, in nats."""
     return -shares.xlogy(shares).sum(1).mean()
+
+
+def imbalance(shares: Tensor, owners: Tensor) -> Tensor:
+    """The part of a batch that would have to move, for each pair to get as much as it owns."""
+    due = owners.bincount(minlength=shares.shape[1]) / len(owners)
+    return (shares.mean(0) - due).abs().sum() / 2

@@ -21,3 +21,17 @@ class RouterConfig(BaseModel):
     learning_rate: PositiveFloat = 0.003
     balance: NonNegativeFloat = 2.0
     anchor: NonNegativeFloat = 10000.0  # pull to the starting weights, against the sum of losses
+
+
+class SwitchConfig(BaseModel):
+    """The part of the router that picks among pairs, in a model that has several."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    top_k: PositiveInt = 3  # pairs that may run for a query
+    least_share: float = Field(0.02, ge=0, le=1)  # that any but the best needs, to run
+    least_concepts: PositiveInt = 5  # for a subject to get a pair
+    steps: int = Field(200, ge=0)
+    batch_size: PositiveInt = 256
+    learning_rate: PositiveFloat = 0.02
+    anchor: NonNegativeFloat = 10.0  # pull to the starting weights, against the sum of losses

@@ -18,6 +18,9 @@ from moe import ReverseDictionary
 from moe.cli.main import main
 from moe.glossary.loading import read_glossary
 
+# Before torch is imported: the two workers would otherwise fight over every core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -72,6 +75,51 @@ def model_folder(tmp_path_factory, tiny):
 @pytest.fixture(scope="session")
 def dictionary(model_folder):
     return ReverseDictionary.load(model_folder)
+
+
+# Model-written. Both have a "kite".
+_DOMAINS = {
+    "birds": """owl – a bird that hunts mice at night and has large eyes facing forward
+penguin – a bird of the southern ice that swims well and cannot fly at all
+swan – a large white water bird with a long curved neck
+woodpecker – a bird that drums holes in tree trunks with its beak
+parrot – a bright tropical bird that can copy human speech with its beak
+ostrich – the largest bird, which runs fast on two long legs
+kite – a bird of prey with a forked tail that circles over fields
+feather – one of the light growths that cover the wings of a bird
+nest – the home of twigs in which a bird lays its eggs
+""",
+    "toys": """yo-yo – a toy spool that children send up and down a string
+doll – a toy in the shape of a baby that children dress
+kite – a toy of paper on a frame that children fly on a string
+marble – a small glass ball that children roll in a game
+puzzle – a game of cardboard pieces that children fit into a picture
+rattle – a toy that makes a noise when a baby shakes it
+top – a toy that children spin so that it stands on its point
+sledge – a seat on runners that children ride down a snowy hill
+""",
+}
+
+
+@pytest.fixture(scope="session")
+def domains(tmp_path_factory):
+    """The files of two small English glossaries."""
+    folder = tmp_path_factory.mktemp("domains")
+    for name, text in _DOMAINS.items():
+        (folder / f"{name}.txt").write_text(text, "utf-8")
+    return {name: folder / f"{name}.txt" for name in _DOMAINS}
+
+
+@pytest.fixture(scope="session")
+def routed_folder(tmp_path_factory, model_folder, domains):
+    """The sample's model, with a pair added for each of the English glossaries."""
+    folder = tmp_path_factory.mktemp("routed") / "model"
+    unlike = {"morpheme": None, "word": {"dimension": 16, "quantization": "q8"}}
+    own = {"coining.enabled": False, "pairs.toys.experts": unlike}
+    ReverseDictionary.train(
+        [*domains.values()], folder, overrides=own, parent=model_folder, route_by="glossary"
+    )
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -16,6 +16,7 @@ from experts.quantization.levels import Quantization
 from experts.quantization.matrix import PackedMatrix
 
 _PACKED = "packed.safetensors"  # not transformers' own name, as it could not read the file
+_ROUNDING = 2e-6
 
 
 def load_backbone(name: str, level: Quantization | None, device: torch.device) -> tuple[Any, Any]:
@@ -74,6 +75,28 @@ def save_backbone(tokenizer: Any, model: Any, folder: Path) -> None:
     save_file(model.state_dict(), folder / _PACKED)
     if tokenizer.is_fast:  # indentation is half of the file
         tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+
+
+def same_tokens(one: Any, other: Any) -> bool:
+    return one is other or bool(one.get_vocab() == other.get_vocab())
+
+
+def same_weights(one: Any, other: Any) -> bool:
+    """But for the rounding of LoRA that was folded in and taken out again."""
+    ours, theirs = one.state_dict(), other.state_dict()
+    return _shapes(ours) == _shapes(theirs) and all(
+        own.equal(theirs[name])
+        or (own.is_floating_point() and own.allclose(theirs[name], rtol=0, atol=_ROUNDING))
+        for name, own in ours.items()
+    )
+
+
+def same_shapes(one: Any, other: Any) -> bool:
+    return _shapes(one.state_dict()) == _shapes(other.state_dict())
+
+
+def _shapes(state: dict[str, torch.Tensor]) -> dict[str, torch.Size]:
+    return {name: own.shape for name, own in state.items()}
 
 
 @contextmanager

@@ -34,6 +34,22 @@ class Encoder(nn.Module, ABC):
     def quantized(self, level: Quantization, scripts: Collection[str] | None) -> "Encoder":
         """A packed copy. It may drop tokens that are not Latin, Cyrillic, Greek or in `scripts`."""
 
+    @abstractmethod
+    def resumed(self, config: Any) -> "Encoder":
+        """A copy to train further, under a config of the same architecture."""
+
+    @abstractmethod
+    def weights(self) -> dict[str, Tensor]:
+        """All that training changes, unpacked."""
+
+    @abstractmethod
+    def with_weights(self, weights: dict[str, Tensor]) -> "Encoder":
+        """A finished copy that has these `weights`."""
+
+    @abstractmethod
+    def unlike(self, other: Any) -> str | None:
+        """What sets it apart from another of its architecture, if their weights do not line up."""
+
     @property
     def dropped_scripts(self) -> set[str]:
         return set()

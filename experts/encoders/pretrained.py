@@ -5,11 +5,20 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from experts.config import PretrainedConfig
 from experts.context.prefill import hidden_states, is_causal
-from experts.encoders.backbone import load_backbone, restore_backbone, save_backbone
+from experts.encoders import lora
+from experts.encoders.backbone import (
+    load_backbone,
+    restore_backbone,
+    same_shapes,
+    same_tokens,
+    same_weights,
+    save_backbone,
+)
 from experts.encoders.encoder import Encoder, in_like_lengths
 from experts.encoders.pruning import drop_scripts, dropped_scripts
 from experts.errors import ExpertError
@@ -19,6 +28,7 @@ from experts.text.normalisation import normalise
 
 _TOKENS_AT_ONCE = {"cpu": 512}  # small groups waste less on padding; a GPU wants large ones
 _TOKENS_ON_ACCELERATOR = 32_768
+_FOLDED = "folded.safetensors"
 _PICKLES = (".bin", ".pt", ".pth", ".pkl", ".ckpt")
 # Positions and lengths -> the weight of each state. A causal model's later states have read more.
 _POOLINGS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
@@ -36,46 +46,55 @@ class PretrainedEncoder(Encoder):
         self.config = config
         self.tokenizer = tokenizer
         self.model = model
+        # The LoRA that is folded into the weights. It lets them be shared, merged or trained on.
+        self.folded: lora.Factors = {}
         self.dimension = model.config.hidden_size
         self.pooling = config.pooling or ("weighted" if is_causal(model) else "mean")
 
     @classmethod
     def create(cls, config: PretrainedConfig, device: torch.device) -> "PretrainedEncoder":
-        from peft import LoraConfig, get_peft_model
-
         tokenizer, model = load_backbone(config.backbone, config.quantization, device)
-        lora = LoraConfig(
-            r=config.lora_rank,
-            lora_alpha=config.lora_alpha,
-            target_modules="all-linear",
-            exclude_modules=r".*pooler.*" if getattr(model, "pooler", None) else None,  # never run
-        )
-        return cls(config, tokenizer, get_peft_model(model, lora))
+        return cls(config, tokenizer, lora.with_lora(model, config, {}))
 
     @classmethod
     def load(
-        cls, config: PretrainedConfig, folder: Path, device: torch.device
+        cls,
+        config: PretrainedConfig,
+        folder: Path,
+        device: torch.device,
+        lender: "PretrainedEncoder | None" = None,
     ) -> "PretrainedEncoder":
+        """A folder with no backbone of its own takes that of `lender`."""
         # transformers and peft follow a folder's own index and adapter files to such weights.
         if pickle := next((path for path in folder.rglob("*") if path.suffix in _PICKLES), None):
             raise ExpertError(f"{pickle.name} may be a pickle, which a model never holds")
-        tokenizer, model = restore_backbone(folder / "backbone", config.quantization, device)
+        if lender:
+            tokenizer, model = lender.tokenizer, lora.without_lora(lender.model)
+        else:
+            tokenizer, model = restore_backbone(folder / "backbone", config.quantization, device)
         if (folder / "adapter").exists():
-            model = _with_adapter(model, folder / "adapter")
-        return cls(config, tokenizer, model).eval()
+            model = lora.with_saved_lora(model, folder / "adapter")
+        encoder = cls(config, tokenizer, model)
+        if (folder / _FOLDED).exists():
+            encoder.folded = load_file(folder / _FOLDED)
+        return encoder.eval()
 
     def save(self, folder: Path) -> None:
-        backbone = self.model
-        if self._has_adapter:
+        self.save_lora(folder)
+        save_backbone(self.tokenizer, lora.without_lora(self.model), folder / "backbone")
+
+    def save_lora(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        if self.folded:
+            save_file(self.folded, folder / _FOLDED)
+        if lora.has_lora(self.model):
             self.model.save_pretrained(folder / "adapter", save_embedding_layers=False)
-            backbone = sharing_weights(self.model).unload()
-        save_backbone(self.tokenizer, backbone, folder / "backbone")
 
     def quantized(
         self, level: Quantization, scripts: Collection[str] | None
     ) -> "PretrainedEncoder":
         tokenizer, model = self.tokenizer, sharing_weights(self.model)
-        backbone = model.get_base_model() if self._has_adapter else model
+        backbone = model.get_base_model() if lora.has_lora(model) else model
         if getattr(backbone, "is_quantized", False):  # format 2 used bitsandbytes' own layers
             backbone.dequantize(torch.float32)
         if scripts is not None:
@@ -88,14 +107,57 @@ class PretrainedEncoder(Encoder):
     def dropped_scripts(self) -> set[str]:
         return dropped_scripts(self.model)
 
+    def parts(self) -> tuple[Any, lora.Factors]:
+        """The backbone and its LoRA. Packing and merging make a LoRA part of the backbone."""
+        if self.folded:
+            twice = lora.with_lora(self.model, self.config, self.folded)
+            return lora.folded(twice, lora.tuned_weights(twice, -1)), self.folded
+        model = self.model
+        if getattr(model, "is_quantized", False) and self.config.quantization:
+            model = self.quantized(self.config.quantization, None).model
+        return lora.without_lora(model), lora.factors_of(model) if lora.has_lora(model) else {}
+
+    def resumed(self, config: PretrainedConfig) -> "PretrainedEncoder":
+        backbone, factors = self.parts()
+        return PretrainedEncoder(config, self.tokenizer, lora.with_lora(backbone, config, factors))
+
     @property
-    def _has_adapter(self) -> bool:
-        return hasattr(self.model, "unload")
+    def is_tuned(self) -> bool:
+        """Whether it knows its LoRA apart from its backbone."""
+        return bool(self.folded) or lora.has_lora(self.model)
+
+    def untuned(self) -> "PretrainedEncoder":
+        return PretrainedEncoder(self.config, self.tokenizer, self.parts()[0])
+
+    def weights(self) -> dict[str, Tensor]:
+        """Whole layers, since a sum of LoRA's products is no product of sums of its factors."""
+        return lora.tuned_weights(self.resumed(self.config).model)
+
+    def with_weights(self, weights: dict[str, Tensor]) -> "PretrainedEncoder":
+        copy = self.resumed(self.config)
+        if self.config.quantization:
+            lora.fit_lora(copy.model, weights)
+        else:
+            copy.model = lora.folded(copy.model, weights)
+        return copy.eval()
+
+    def unlike(self, other: "PretrainedEncoder") -> str | None:
+        if not same_tokens(self.tokenizer, other.tokenizer):
+            return "tokenizers"
+        ours, theirs = self.parts()[0], other.parts()[0]
+        # LoRA leaves the embeddings as they were, so they tell a backbone however it was tuned.
+        tables = (own.get_input_embeddings() for own in (ours, theirs))
+        if not (same_shapes(ours, theirs) and same_weights(*tables)):
+            return f"backbones ('{self.config.backbone}' and '{other.config.backbone}')"
+        if self.config.quantization and not same_weights(ours, theirs):
+            return "packed backbones (merge models before quantizing them)"
+        return None
 
     def finish(self) -> None:
         """Fold LoRA into the backbone. Rounding would undo that in a quantized one."""
         if not self.config.quantization:
-            self.model = self.model.merge_and_unload()
+            self.folded = lora.factors_of(self.model)
+            self.model = lora.folded(self.model, lora.tuned_weights(self.model))
         self.eval()
 
     def train(self, mode: bool = True) -> "PretrainedEncoder":
@@ -104,8 +166,8 @@ class PretrainedEncoder(Encoder):
         return self
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        lora = [parameter for parameter in self.model.parameters() if parameter.requires_grad]
-        return [{"params": lora, "lr": self.config.training.learning_rate}]
+        factors = [own for own in self.model.parameters() if own.requires_grad]
+        return [{"params": factors, "lr": self.config.training.learning_rate}]
 
     def forward(self, texts: Sequence[str]) -> Tensor:
         limit = self.config.training_tokens if self.training else self.config.max_tokens
@@ -138,11 +200,3 @@ class PretrainedEncoder(Encoder):
             return rows
         # A causal model's first state is much the same for any token, so a mark takes that place.
         return [row if row[:1] == [start] else [start, *row][:limit] for row in rows]
-
-
-def _with_adapter(backbone: Any, folder: Path) -> Any:
-    from peft import PeftModel
-
-    if not (folder / "adapter_model.safetensors").is_file():  # peft would ask the hub next
-        raise ExpertError(f"{folder}: adapter_model.safetensors is missing")
-    return PeftModel.from_pretrained(backbone, folder)

@@ -20,7 +20,7 @@ from experts.encoders.starting import start_composition, starting_table
 from experts.encoders.vocabulary import Vocabulary
 from experts.lexicon import Lexicon
 from experts.matching import sparse
-from experts.quantization.layers import pack_layers, sharing_weights
+from experts.quantization.layers import pack_layers, sharing_weights, unpacked_state
 from experts.quantization.levels import Quantization
 from experts.quantization.matrix import PackedMatrix
 
@@ -99,6 +99,30 @@ class SmallEncoder(Encoder):
         copy.table, copy.body = self.table, self.body and sharing_weights(self.body)
         copy.composition = self.composition and sharing_weights(self.composition)
         copy.finish()
+        return copy
+
+    def resumed(self, config: SmallConfig) -> "SmallEncoder":
+        return self._copy(config, self.weights())
+
+    def weights(self) -> dict[str, Tensor]:
+        return unpacked_state(self)
+
+    def with_weights(self, weights: dict[str, Tensor]) -> "SmallEncoder":
+        copy = self._copy(self.config, weights)
+        copy.finish()
+        return copy
+
+    def unlike(self, other: "SmallEncoder") -> str | None:
+        ours, theirs = self.vocabulary.numbers, other.vocabulary.numbers
+        if ours == theirs:
+            return None
+        common = len(ours.keys() & theirs.keys())
+        return f"vocabularies ({len(ours):,} and {len(theirs):,} pieces, {common:,} in common)"
+
+    def _copy(self, config: SmallConfig, weights: dict[str, Tensor]) -> "SmallEncoder":
+        table, rarity = torch.empty_like(weights["table"]), torch.empty_like(self.rarity)
+        copy = SmallEncoder(config, self.vocabulary, table, rarity).to(rarity.device)
+        copy.load_state_dict(weights)
         return copy
 
     def finish(self) -> None:

@@ -75,6 +75,17 @@ def pack_layers(model: nn.Module, level: Quantization, device: torch.device | No
 _PLAIN = (nn.Linear, nn.modules.linear.NonDynamicallyQuantizableLinear, nn.Embedding)
 
 
+def unpacked_state(model: nn.Module) -> dict[str, Tensor]:
+    """The `state_dict` that the model had before it was packed, but for rounding."""
+    state = dict(model.state_dict())
+    for name, matrix in model.named_modules():
+        if isinstance(matrix, PackedMatrix):
+            del state[f"{name}.codes"], state[f"{name}.scales"]
+            layer, _, last = name.rpartition(".")
+            state[f"{layer}.weight" if last == "packed" else name] = matrix[:]
+    return state
+
+
 def sharing_weights(model: Model) -> Model:
     """A copy whose layers can be replaced, and which takes no memory until they are."""
     return copy.deepcopy(model, {id(t): t for t in chain(model.parameters(), model.buffers())})

@@ -98,7 +98,7 @@ def _answer(
 def _model(arguments: Namespace) -> ReverseDictionary:
     if arguments.model is None and not arguments.json:
         log.info("Using the bundled sample. Give --model DIR for a model of your own.")
-    return ReverseDictionary.load(arguments.model, arguments.device)
+    return glossary_commands.one_pair(arguments.model, arguments.pair, arguments.device)
 
 
 def _print_answers(
@@ -127,14 +127,41 @@ def train(arguments: Namespace) -> None:
         arguments.set,
         descriptions=arguments.descriptions,
         layout=_layout(arguments),
+        parent=arguments.parent,
+        route_by=arguments.route_by,
+        pair=arguments.pair,
         overwrite=arguments.overwrite,
     )
     announce(_TRY, out)
 
 
+def route(arguments: Namespace) -> None:
+    ReverseDictionary.route(
+        arguments.models,
+        arguments.out,
+        arguments.set,
+        pairs=arguments.pair,
+        overwrite=arguments.overwrite,
+    )
+    announce(_TRY, arguments.out)
+
+
+def merge(arguments: Namespace) -> None:
+    ReverseDictionary.merge(
+        arguments.models,
+        arguments.method,
+        arguments.out,
+        base=arguments.base,
+        weights=arguments.weights and [weight for own in arguments.weights for weight in own],
+        density=arguments.density,
+        seed=arguments.seed,
+        overwrite=arguments.overwrite,
+    )
+    announce(_TRY, arguments.out)
+
+
 def index(arguments: Namespace) -> None:
-    dictionary = ReverseDictionary.load(arguments.model, arguments.device)
-    dictionary.index(
+    _model(arguments).index(
         arguments.glossary,
         arguments.out,
         descriptions=arguments.descriptions,
@@ -190,6 +217,7 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = (
         command.__name__: command
         for command in (find, coin, judge, train, index, quantize, estimate, evaluate, inspect)
     }
+    | {"route": route, "merge": merge}
     | glossary_commands.COMMANDS
     | subword_commands.COMMANDS
 )

@@ -37,7 +37,8 @@ def answer(found: Answer[Result]) -> str:
 def heading(rank: int, result: Result) -> str:
     status = [f"[{result.status}]"] if result.status else []
     score = f"  ({result.score:.2f})" if result.experts else ""  # a listing has no scores
-    return f"{rank:>2}. {' '.join([result.term, *result.labels, *status])}{score}"
+    pair = f"  in {result.pair}" if result.pair and result.pair not in result.labels else ""
+    return f"{rank:>2}. {' '.join([result.term, *result.labels, *status])}{score}{pair}"
 
 
 def entry(result: Result) -> list[str]:

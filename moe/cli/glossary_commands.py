@@ -3,6 +3,7 @@
 import logging
 from argparse import Namespace
 from collections.abc import Callable
+from pathlib import Path
 
 from moe.cli import display
 from moe.dictionary import ReverseDictionary
@@ -13,22 +14,30 @@ from moe.mixture.answers import Result
 log = logging.getLogger("moe")
 
 
+def one_pair(folder: Path | None, pair: str | None, device: str = "cpu") -> ReverseDictionary:
+    """The whole model, unless a pair is named."""
+    model = ReverseDictionary.load(folder, device)
+    return model.pair(pair) if pair else model
+
+
 def add(arguments: Namespace) -> None:
-    _show("Added", ReverseDictionary.load(arguments.model).add(_edit(arguments, arguments.term)))
+    model, edit = ReverseDictionary.load(arguments.model), _edit(arguments, arguments.term)
+    _show("Added", model.add(edit, pair=arguments.pair))
 
 
 def change(arguments: Namespace) -> None:
     model, edit = ReverseDictionary.load(arguments.model), _edit(arguments, arguments.rename)
-    _show("Changed", model.change(arguments.term, edit, arguments.sense))
+    _show("Changed", model.change(arguments.term, edit, arguments.sense, pair=arguments.pair))
 
 
 def remove(arguments: Namespace) -> None:
-    removed = ReverseDictionary.load(arguments.model).remove(arguments.term, arguments.sense)
+    model = ReverseDictionary.load(arguments.model)
+    removed = model.remove(arguments.term, arguments.sense, pair=arguments.pair)
     _show(f"Removed sense {arguments.sense} of" if arguments.sense else "Removed", removed)
 
 
 def export(arguments: Namespace) -> None:
-    ReverseDictionary.load(arguments.model).export(arguments.out, overwrite=arguments.overwrite)
+    one_pair(arguments.model, arguments.pair).export(arguments.out, overwrite=arguments.overwrite)
     log.info("Saved %s", arguments.out)
 
 

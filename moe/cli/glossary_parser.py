@@ -81,3 +81,4 @@ def add_glossary_verbs(verb: Callable[[str, str], ArgumentParser]) -> None:
         command.add_argument("--sense", type=positive, metavar="N", help="one of several senses")
     for command in (add, change, remove, export):
         command.add_argument("--model", type=Path, required=True, metavar="DIR")
+        command.add_argument("--pair", metavar="NAME", help="in a model that has several")

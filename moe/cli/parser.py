@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from experts.quantization.levels import BITS
+from moe.cli.domain_parser import add_domain_verbs
 from moe.cli.glossary_parser import add_batch_options, add_filters, add_glossary_verbs, add_layout
 from moe.cli.options import Parser, add_verb, positive
 from moe.cli.subword_parser import add_subword_verbs
@@ -14,7 +15,7 @@ _GLOSSARY = "a spreadsheet, text, JSON, YAML or TBX file; or 'physics', 'wordnet
 
 
 def _expert_level(text: str) -> tuple[str, str | None]:
-    name, _, level = (part.strip() for part in text.lower().partition("="))
+    name, _, level = (part.strip() for part in text.lower().rpartition("="))
     if level not in (*BITS, "keep"):
         raise ArgumentTypeError(f"expected NAME=q4, q5, q6, q8 or keep, not '{text}'")
     return name, None if level == "keep" else level
@@ -94,7 +95,7 @@ def build_parser() -> ArgumentParser:
         default=[],
         type=_expert_level,
         metavar="NAME=LEVEL",
-        help="another level for one expert, or 'keep'",
+        help="another level, or 'keep', for an expert, a pair or PAIR/EXPERT",
     )
     quantize.add_argument(
         "--keep-scripts", action="store_true", help="keep tokens of scripts that the glossary lacks"
@@ -132,6 +133,9 @@ def build_parser() -> ArgumentParser:
         command.add_argument("--device", default="cpu", help="where the experts run (cpu)")
     for command in (find, coin, judge, evaluate, inspect, estimate):
         command.add_argument("--json", action="store_true", help="print JSON and nothing else")
+    for command in (find, coin, judge, index, evaluate):
+        command.add_argument("--pair", metavar="NAME", help="use this pair of the model alone")
+    add_domain_verbs(verb, train)
     add_glossary_verbs(verb)
     add_subword_verbs(verb)
     return parser

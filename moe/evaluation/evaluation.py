@@ -9,7 +9,7 @@ import numpy as np
 from moe.errors import MoeError
 from moe.evaluation.metrics import Estimate, ranks, summarise
 from moe.evaluation.queries import Labelled, right_answers
-from moe.mixture.search import Search
+from moe.mixture.finder import Finder
 
 
 @dataclass(frozen=True)
@@ -23,14 +23,17 @@ class Evaluation:
 
 
 def evaluate(
-    search: Search, queries: Sequence[Labelled], only: Collection[str] | None
+    search: Finder, queries: Sequence[Labelled], only: Collection[str] | None
 ) -> Evaluation:
     answers = [right_answers(query.term, search.names) for query in queries]
     if not any(answers):
         raise MoeError("none of the queries' terms is in this model's glossary; check --model")
     logits = search.logits([query.description for query in queries], only)
     found = np.concatenate(
-        [ranks(row.numpy()[None], [right]) for row, right in zip(logits, answers, strict=True)]
+        [  # a concept of a pair that did not run is not found at any rank
+            ranks(row.numpy()[None], [[i for i in right if row[i] != -np.inf]])
+            for row, right in zip(logits, answers, strict=True)
+        ]
     )
     missing = [query.term for query, right in zip(queries, answers, strict=True) if not right]
     return Evaluation(summarise(found), found.tolist(), missing)

@@ -12,14 +12,19 @@ EXPORTS = (".tbx", *SPREADSHEETS)
 _TITLES = ("term", "synonyms", "definition", "subject", "related")
 
 
-def exported(concepts: Sequence[Concept], language: str, suffix: str) -> bytes:
-    """A row, or an entry, for each sense."""
-    senses = [(own, _flat(sense)) for own in concepts for sense in own.senses or [Sense()]]
+def exported(glossaries: Sequence[tuple[Sequence[Concept], str]], suffix: str) -> bytes:
+    """A row, or an entry, for each sense. Each glossary comes with its language."""
+    senses = [
+        (own, _flat(sense), language)
+        for concepts, language in glossaries
+        for own in concepts
+        for sense in own.senses or [Sense()]
+    ]
     if suffix.lower() == ".tbx":
-        return tbx(senses, language)
-    others = [*{title: None for _, sense in senses for title in sense.columns}]
+        return tbx(senses, glossaries[0][1])
+    others = [*{title: None for _, sense, _ in senses for title in sense.columns}]
     rows: list[Sequence[Cell]] = [[*_TITLES, *others]]
-    for own, sense in senses:
+    for own, sense, _ in senses:
         named = own.term, joined(own.names[1:]), sense.definition, "; ".join(sense.labels)
         rows.append([*named, joined(own.related), *map(sense.columns.get, others)])
     return spreadsheet({"Glossary": rows}, suffix)

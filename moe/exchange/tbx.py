@@ -31,20 +31,21 @@ _PICKED = {
 }
 
 
-def tbx(senses: Sequence[tuple[Concept, Sense]], language: str) -> bytes:
+def tbx(senses: Sequence[tuple[Concept, Sense, str]], language: str) -> bytes:
+    """Each sense comes with the language of its headword. `language` is the file's own."""
     from lxml import etree
 
     root = etree.Element("martif", {"type": "TBX-Basic", LANGUAGE: language})
     _add(_add(_add(_add(root, "martifHeader"), "fileDesc"), "sourceDesc"), "p", MAKER)
     body = _add(_add(root, "text"), "body")
-    ids = {concept.term: f"c{i}" for i, (concept, _) in reversed([*enumerate(senses, 1)])}
-    for i, (concept, sense) in enumerate(senses, 1):
+    ids = {concept.term: f"c{i}" for i, (concept, *_) in reversed([*enumerate(senses, 1)])}
+    for i, (concept, sense, own) in enumerate(senses, 1):
         entry = _add(body, "termEntry", id=f"c{i}")
         for label in sense.labels:
             _add(entry, "descrip", label, type="subjectField")
         for term in filter(ids.__contains__, concept.related):
             _add(entry, "ref", term, type="crossReference", target=ids[term])
-        _languages(entry, concept, sense, language)
+        _languages(entry, concept, sense, own)
     return etree.tostring(
         root, encoding="UTF-8", xml_declaration=True, doctype=_DOCTYPE, pretty_print=True
     )

@@ -1,7 +1,8 @@
 """Adding, changing and removing a glossary's entries. Each gives a new list of concepts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from experts.text.normalisation import SURROGATE, readable
 from moe.errors import MoeError
@@ -24,16 +25,38 @@ class Edit:
     columns: Mapping[str, str] | None = None  # the others stay
 
 
+def entry_of(edit: Edit) -> Concept:
+    return _edited(Concept([""]), edit, 0)
+
+
 def added(concepts: Sequence[Concept], names: NameTable, edit: Edit) -> list[Concept]:
     """A new concept, or a further sense of the one that has this headword."""
-    new = _edited(Concept([""]), edit, 0)
-    if (at := _headed(concepts, names, new.term)) is None:
+    new = entry_of(edit)
+    if (at := headed(concepts, names, new.term)) is None:
         return [*concepts, new]
     old = concepts[at]
     if {*new.definitions} <= {*old.definitions}:
         raise MoeError(f"the glossary has '{old.term}' already; change that entry")
-    both = replace(old, names=_distinct(old.names + new.names), senses=old.senses + new.senses)
-    return [*concepts[:at], both, *concepts[at + 1 :]]
+    return [*concepts[:at], _both(old, new), *concepts[at + 1 :]]
+
+
+def united(glossaries: Iterable[Sequence[Concept]]) -> list[Concept]:
+    """All concepts in order. Those that have one headword become one, with all their senses."""
+    found: dict[str, Concept] = {}
+    for concept in chain.from_iterable(glossaries):
+        old = found.get(key := spelled(concept.term))
+        found[key] = concept if old is None or old == concept else _both(old, concept)
+    return list(found.values())
+
+
+def _both(old: Concept, new: Concept) -> Concept:
+    return Concept(
+        _distinct(old.names + new.names),
+        old.senses + [sense for sense in new.senses if sense not in old.senses],
+        [*dict.fromkeys(old.related + new.related)],
+        old.note or new.note,
+        [*dict.fromkeys(old.descriptions + new.descriptions)],
+    )
 
 
 def changed(
@@ -47,7 +70,7 @@ def changed(
     if (edit.definition, edit.subject, edit.columns or None) == (None, None, None):
         sense = 1
     new = _edited(old, edit, _sense(old, sense))
-    if _headed(concepts, names, new.term) not in (None, at):
+    if headed(concepts, names, new.term) not in (None, at):
         raise MoeError(f"another entry has the headword '{new.term}'; choose another")
     return _relinked([*concepts[:at], new, *concepts[at + 1 :]], old.term, [new.term])
 
@@ -59,7 +82,8 @@ def removed(
     at = position(concepts, names, term)
     old, rest = concepts[at], [*concepts[:at], *concepts[at + 1 :]]
     if sense is not None:
-        senses = [own for i, own in enumerate(old.senses) if i != _sense(old, sense)]
+        gone = _sense(old, sense)
+        senses = [own for i, own in enumerate(old.senses) if i != gone]
         return [*rest[:at], replace(old, senses=senses), *rest[at:]]
     if not rest:
         raise MoeError(f"'{old.term}' is the only entry; add another first")
@@ -68,14 +92,14 @@ def removed(
 
 def position(concepts: Sequence[Concept], names: NameTable, term: str) -> int:
     """Only a headword will do, so that no other entry is changed by mistake."""
-    if (at := _headed(concepts, names, term)) is not None:
+    if (at := headed(concepts, names, term)) is not None:
         return at
     near = names.find(term) or names.find_misspelt(term)
     hint = f"; did you mean '{concepts[near[0]].term}'?" if near else ""
     raise MoeError(f"no entry has the headword '{readable(term)[:80]}'{hint}")
 
 
-def _headed(concepts: Sequence[Concept], names: NameTable, term: str) -> int | None:
+def headed(concepts: Sequence[Concept], names: NameTable, term: str) -> int | None:
     return next((i for i in names.find(term) if spelled(concepts[i].term) == spelled(term)), None)
 
 

@@ -22,6 +22,11 @@ def spelled(name: str) -> str:
     return " ".join(_PART.findall(normalise(name))) or normalise(name)
 
 
+def label_key(label: str) -> str:
+    """A subject's key: `яд. фіз.` and `Яд.фіз` are one."""
+    return "".join(normalise(label).replace(".", "").split())
+
+
 def unordered(key: str) -> str:
     return " ".join(sorted(key.split()))
 

@@ -16,6 +16,21 @@ SHA256 = "640db279c949a88f61f851dd54ebbb22d003f8b90b85267042ef85a3781d3a52"
 INSTALLED = Path("/usr/share/wordnet")
 
 _PARTS = {"noun": "noun", "verb": "verb", "adj": "adjective", "adv": "adverb"}
+# The lexicographers' files, which serve as subjects, in the order of lexnames(5WN).
+_SUBJECTS = [
+    f"{part}.{field}"
+    for part, fields in (
+        ("adj", "all pert"),
+        ("adv", "all"),
+        ("noun", "Tops act animal artifact attribute body cognition communication event feeling"),
+        ("noun", "food group location motive object person phenomenon plant possession process"),
+        ("noun", "quantity relation shape state substance time"),
+        ("verb", "body change cognition communication competition consumption contact creation"),
+        ("verb", "emotion motion perception possession social stative weather"),
+        ("adj", "ppl"),
+    )
+    for field in fields.split()
+]
 _FILES = [f"{kind}.{part}" for kind in ("data", "index") for part in _PARTS]
 _POSITION = re.compile(r"\((?:a|p|ip)\)$")  # where an adjective may stand
 _EXAMPLES = re.compile(r'(?:[;:]|, e\.g\.,?)\s*".*|,\s*"[^"]*"\s*$|\s+"[^"]*"\s*;\s*".*')
@@ -46,11 +61,12 @@ def _entries(part: str, files: dict[str, str]) -> Iterator[tuple[int, Entry]]:
     synsets = {cells[0]: cells[-int(cells[2]) :] for cells in index}
     for number, line in _lines(files[f"data.{part}"]):
         head, _, gloss = line.partition(" | ")
-        offset, _, _, count, *cells = head.split()
+        offset, subject, _, count, *cells = head.split()
         keys = [_POSITION.sub("", word) for word in cells[: 2 * int(count, 16) : 2]]
         # `ddC` and `DDC` in one synset are one word.
         names = {key.lower(): key.replace("_", " ") for key in reversed(keys)}
-        sense = Sense(_EXAMPLES.sub("", gloss).strip(" ;"), grammar=(_PARTS[part],))
+        definition = _EXAMPLES.sub("", gloss).strip(" ;")
+        sense = Sense(definition, labels=(_SUBJECTS[int(subject)],), grammar=(_PARTS[part],))
         for key, name in names.items():
             others = tuple(other for other in reversed(names.values()) if other != name)
             entry = Entry((name,), sense, f"data.{part}:{number}", note=NOTE, related=others)

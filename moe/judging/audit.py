@@ -1,7 +1,7 @@
 """Every name of a glossary judged against its own definition."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +42,11 @@ class Audit:
             Judgement.of(case.definition, used, own) for case, own in zip(cases, bar, strict=True)
         ]
         return cls([concept.term for concept in concepts], judgements)
+
+    @classmethod
+    def joined(cls, audits: Sequence["Audit"]) -> "Audit":
+        headwords = [headword for own in audits for headword in own.headwords]
+        return cls(headwords, [judgement for own in audits for judgement in own.judgements])
 
     def weakest(self, count: int) -> list[Verdict]:
         verdicts = (verdict for own in self.judgements for verdict in own.results)

@@ -19,9 +19,12 @@ class Result:
     status: str
     equivalents: dict[str, list[str]]  # by language
     columns: dict[str, str]  # the glossary's other columns, those two among them
+    pair: str  # that it is from, in a model that has several
 
     @classmethod
-    def of(cls, concept: Concept, score: float, experts: dict[str, float]) -> "Result":
+    def of(
+        cls, concept: Concept, score: float, experts: dict[str, float], pair: str = ""
+    ) -> "Result":
         senses = [
             f"({sense.scope}) {sense.definition}" if sense.scope else sense.definition
             for sense in concept.senses
@@ -41,6 +44,7 @@ class Result:
             status=concept.cell("status"),
             equivalents=concept.equivalents,
             columns=concept.columns,
+            pair=pair,
         )
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from experts.text.normalisation import normalise
 from moe.errors import MoeError
 from moe.glossary.concept import Concept
+from moe.glossary.names import label_key
 from moe.glossary.parts_of_speech import PARTS, part_named, stated_parts, ukrainian_parts
 
 MAX_PATTERN_CHARACTERS = 100
@@ -69,15 +70,15 @@ class Sieve:
     @cached_property
     def subjects(self) -> list[str]:
         labels = (label for concept in self.concepts for label in concept.labels)
-        return sorted({_subject(label): label for label in labels}.values(), key=normalise)
+        return sorted({label_key(label): label for label in labels}.values(), key=normalise)
 
     @cached_property
     def knows_parts_of_speech(self) -> bool:
         return self._ukrainian or any(self._stated)
 
     def passing(self, filters: Filters) -> list[int]:
-        subject, part = _subject(filters.subject or ""), filters.part
-        if filters.subject and subject not in map(_subject, self.subjects):
+        subject, part = label_key(filters.subject or ""), filters.part
+        if filters.subject and subject not in map(label_key, self.subjects):
             known = ", ".join(self.subjects[:_SHOWN]) or "none"
             raise MoeError(f"no concept has the subject '{filters.subject}'; there are: {known}")
         if part and not self.knows_parts_of_speech:
@@ -98,15 +99,11 @@ class Sieve:
 
     @cached_property
     def _subjects(self) -> list[set[str]]:
-        return [{*map(_subject, concept.labels)} for concept in self.concepts]
+        return [{*map(label_key, concept.labels)} for concept in self.concepts]
 
     @cached_property
     def _stated(self) -> list[set[str]]:
         return [*map(stated_parts, self.concepts)]
-
-
-def _subject(label: str) -> str:
-    return "".join(normalise(label).replace(".", "").split())
 
 
 def _range(what: str, given: int | str | None) -> range | None:

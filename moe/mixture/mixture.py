@@ -36,8 +36,16 @@ class Mixture:
     generator: Arrays | None = None  # of terms, as it is stored; opened only for coining
 
     def check_experts(self, only: Collection[str] | None) -> None:
-        if only is not None and (not only or set(only) - set(self.experts)):
-            raise MoeError(f"choose experts from: {', '.join(self.experts)}")
+        check_experts(only, self.experts)
+
+    def own_experts(self, only: Collection[str] | None) -> list[str] | None:
+        """Those of them that it has."""
+        return None if only is None else [name for name in only if name in self.experts]
+
+
+def check_experts(only: Collection[str] | None, experts: Collection[str]) -> None:
+    if only is not None and (not only or set(only) - set(experts)):
+        raise MoeError(f"choose experts from: {', '.join(experts)}")
 
 
 class Slot(NamedTuple):

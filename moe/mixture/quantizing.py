@@ -1,8 +1,9 @@
 """A trained mixture made smaller, and the texts that it can then no longer read."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
+from experts.encoders.pretrained import PretrainedEncoder
 from experts.errors import ExpertError
 from experts.matching.dense import DenseExpert
 from experts.quantization.levels import BITS, Quantization
@@ -19,19 +20,12 @@ _REMEDY = "quantize the original model again with --keep-scripts"
 
 def quantize(
     mixture: Mixture,
-    concepts: Sequence[Concept],
     index: Index,
-    level: Quantization,
-    exceptions: Mapping[str, Quantization | None],
-    keep_scripts: bool,
+    levels: Mapping[str, Quantization],
+    scripts: Collection[str] | None,
 ) -> tuple[Mixture, Index]:
-    """An expert whose level in `exceptions` is None stays as it is."""
+    """Pack the experts that have a level. With no `scripts`, all tokens stay."""
     dense = dense_experts(mixture)
-    if not dense:
-        raise MoeError("this model has only lexical experts, and so no weights to quantize")
-    if unknown := exceptions.keys() - dense.keys():
-        raise MoeError(f"no expert '{min(unknown)}' has weights; choose from: {', '.join(dense)}")
-    levels = {name: own for name in dense if (own := exceptions.get(name, level))}
     for name, own in levels.items():
         if (now := dense[name].encoder.config.quantization) and BITS[own] > BITS[now]:
             raise MoeError(
@@ -39,7 +33,6 @@ def quantize(
                 f"start from the original model, or keep its level with --expert {name}={now}"
             )
 
-    scripts = None if keep_scripts else other_scripts(" ".join(map(_text, concepts)))
     experts, arrays = dict(mixture.experts), dict(index.experts)
     configs: dict[str, object] = dict(mixture.config.experts)
     for name, own in levels.items():
@@ -50,6 +43,10 @@ def quantize(
         experts[name], configs[name] = packed, packed.encoder.config
     config = mixture.config.model_copy(update={"experts": configs})
     return replace(mixture, config=config, experts=experts), Index(index.shared, arrays)
+
+
+def scripts_of(concepts: Iterable[Concept]) -> set[str]:
+    return other_scripts(" ".join(map(_text, concepts)))
 
 
 def dropped_scripts(mixture: Mixture) -> set[str]:
@@ -86,6 +83,11 @@ def _explain(scripts: set[str]) -> str:
 
 def dense_experts(mixture: Mixture) -> dict[str, DenseExpert]:
     return {name: own for name, own in mixture.experts.items() if isinstance(own, DenseExpert)}
+
+
+def pretrained_encoders(mixture: Mixture) -> dict[str, PretrainedEncoder]:
+    encoders = {name: own.encoder for name, own in dense_experts(mixture).items()}
+    return {name: own for name, own in encoders.items() if isinstance(own, PretrainedEncoder)}
 
 
 def _text(concept: Concept) -> str:

@@ -6,19 +6,37 @@ from experts.config import ExpertConfig, LexicalConfig, PretrainedConfig
 from moe.glossary.concept import Concept
 from moe.mixture.mixture import Mixture
 from moe.mixture.quantizing import dropped_scripts
+from moe.routing.model import Model
+from moe.storage.manifest import SWITCH
 
 
-def model_card(mixture: Mixture, concepts: Sequence[Concept]) -> str:
+def model_card(model: Model) -> str:
+    lines = ["# Morphemoe reverse dictionary", ""]
+    lines += ['Use: `moe find "description" --model THIS_FOLDER`', ""]
+    if model.switch is None:
+        return "\n".join(lines + _pair(model.first.mixture, model.first.concepts))
+    most = min(model.switch.config.top_k, len(model.pairs))
+    lines += [f"{len(model.pairs)} pairs. A query runs {most} at most."]
+    if report := model.report:
+        lines += [
+            f"The right one comes first for {report['first choice right']:.0%} of the "
+            f"{report['held-out queries']:,} held-out queries that the switch was fitted on.",
+            "",
+            f"![Balance and routing]({SWITCH}/routing.png)",
+        ]
+    for place, (name, pair) in enumerate(model.pairs.items()):
+        lines += ["", f"## pairs/{place}: {name}", "", *_pair(pair.mixture, pair.concepts)]
+    return "\n".join(lines)
+
+
+def _pair(mixture: Mixture, concepts: Sequence[Concept]) -> list[str]:
     report, lexicon = mixture.report, mixture.lexicon
     sources = ", ".join(report["trained on"]) or "a glossary given in Python"
     labelled = sum(len(concept.descriptions) for concept in concepts)
     dropped = ", ".join(sorted(dropped_scripts(mixture)))
     lines = [
-        "# Morphemoe reverse dictionary",
-        "",
-        'Use: `moe find "description" --model THIS_FOLDER`',
-        "",
         f"- Trained on: {sources} ({report['concepts']:,} concepts), seed {mixture.config.seed}.",
+        *([f"- Goes back to: {report['origin']}."] if "origin" in report else []),
         f"- Indexed: {len(concepts):,} concepts, with {labelled:,} labelled descriptions. "
         "The folder holds their text.",
         f"- Language: {lexicon.lemmatiser.language}. Lemmas: {lexicon.lemmatiser.method}.",
@@ -41,7 +59,13 @@ def model_card(mixture: Mixture, concepts: Sequence[Concept]) -> str:
         figures = (report.get(f"held_out/{name}/{key}") for key in ("gate", "acc@1", "acc@10"))
         cells = ("" if figure is None else f"{figure:.2f}" for figure in figures)
         lines.append(f"| {name} | {what} | {' | '.join(cells)} |")
-    if count := report["held-out descriptions"]:
+    if merged := report.get("merged"):
+        weights = ", ".join(f"{weight:.3g}" for weight in merged["weights"])
+        method = (
+            f"Merged by {merged['method']}, with weights {weights} and density "
+            f"{merged['density']:g}. Measure it with `moe evaluate`."
+        )
+    elif count := report["held-out descriptions"]:
         method = (
             f"The figures come from {count} queries, held out from the training glossary and its "
             "labelled descriptions. The router was fitted on them, so they are no test: "
@@ -49,7 +73,7 @@ def model_card(mixture: Mixture, concepts: Sequence[Concept]) -> str:
         )
     else:
         method = "The glossary had too few definitions to fit the router, which is as it started."
-    return "\n".join([*lines, "", method, ""])
+    return [*lines, "", method, ""]
 
 
 def _describe(config: ExpertConfig) -> str:

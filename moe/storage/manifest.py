@@ -12,8 +12,8 @@ import xxhash
 from moe.errors import MoeError
 from moe.storage.atomic import restore, write_file
 
-FORMAT = 5
-MANIFEST, INDEX, LOCK = "manifest.json", "index", ".lock"
+FORMAT = 6
+MANIFEST, INDEX, SWITCH, LOCK = "manifest.json", "index", "switch", ".lock"
 # What an edit that was killed may leave behind.
 LEFT_OVER = re.compile(
     rf"\.?{INDEX}(?:-[0-9a-f]{{8}}(?:\.[0-9a-f]{{8}}\.partial)?)?|{MANIFEST}\.partial"
@@ -45,6 +45,14 @@ def verify(folder: Path, within: str = "") -> None:
         if name.startswith(within) and (not path.is_file() or _checksum(path) != checksum):
             fault = "has changed" if path.is_file() else "is missing"
             raise MoeError(f"{folder}: damaged model, {name} {fault}; copy or train it again")
+
+
+def check_single(folder: Path) -> None:
+    if (folder / SWITCH).is_dir():
+        raise MoeError(
+            f"{folder}: has several pairs, and this takes a model of one; "
+            "'moe route MODEL --pair NAME --out DIR' makes that"
+        )
 
 
 def check_destination(folder: Path, overwrite: bool) -> None:

@@ -28,7 +28,7 @@ from moe.errors import MoeError, check_choice, check_range
 from moe.glossary import physics
 from moe.glossary.files import read_text
 from moe.glossary.loading import Source, Sources, listed
-from moe.storage.manifest import check_destination, verify
+from moe.storage.manifest import check_destination, check_single, verify
 from moe.storage.parts import loading, saving
 from moe.subwords.marked import enclosed, read_corrections, splits_by_level
 from moe.subwords.texts import read_corpus, read_source
@@ -189,6 +189,7 @@ def _versions(source: Source, level: str | None) -> list[str]:
 
 
 def _open(folder: Path) -> tuple[dict[str, Segmenter], list[str]]:
+    check_single(folder)
     lexicon = folder / "lexicon"
     verify(folder, within="lexicon/" if lexicon.is_dir() else "")
     with loading(folder):

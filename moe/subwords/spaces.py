@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from experts.embeddings.space import FILE, Space, load_space
 from experts.text.normalisation import normalise
 from moe.errors import MoeError, check_choice
-from moe.storage.manifest import verify
+from moe.storage.manifest import check_single, verify
 from moe.storage.parts import loading
 from moe.subwords.word2vec import read_word2vec
 
@@ -24,6 +24,7 @@ _LANGUAGE_PREFIX = re.compile(r"^/c/[a-z-]+/")  # of ConceptNet's multilingual v
 
 
 def open_space(path: Path, expert: str | None = None) -> Space:
+    check_single(path)
     if (path / "lexicon").is_dir():
         return _of_expert(path, expert)
     if not path.exists():
@@ -65,7 +66,8 @@ def _of_expert(folder: Path, name: str | None) -> Space:
     from moe.storage.folder import load_model
 
     verify(folder)
-    mixture, concepts, _ = load_model(folder, "cpu")
+    pair = load_model(folder, "cpu").first
+    mixture, concepts = pair.mixture, pair.concepts
     dense = dense_experts(mixture)
     if not dense:
         raise MoeError(f"{folder}: has only lexical experts, and so no word vectors")

@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 from experts.lexicon import Lexicon
 from experts.matching.sparse import Arrays
 from moe.coining.config import CoiningConfig
-from moe.coining.generator import Generator
+from moe.coining.generator import Generator, restocked
 from moe.coining.phraser import Phraser, padded
 from moe.coining.speller import Speller
 from moe.config import Config
@@ -31,11 +31,18 @@ _WARM_UP, _WEIGHT_DECAY = 0.06, 0.1
 
 
 def train_generator(
-    documents: Sequence[Document], lexicon: Lexicon, config: Config, tracker: Tracker
+    documents: Sequence[Document],
+    lexicon: Lexicon,
+    config: Config,
+    tracker: Tracker,
+    start: Arrays | None = None,
 ) -> Arrays | None:
     """The generator as it is stored, or None if the glossary has nothing to teach it."""
     torch.manual_seed(config.seed)
-    generator = Generator.create(config.coining, lexicon, documents)
+    if start:
+        generator = Generator.of(restocked(start, lexicon, documents), config.coining, lexicon)
+    else:
+        generator = Generator.create(config.coining, lexicon, documents)
     phrasings, spellings = examples(
         generator, documents, config.coining.most_definitions, config.seed
     )

@@ -8,12 +8,12 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from experts.matching.sparse import vocabulary
-from moe.training.pairs import Pair
+from moe.training.examples import Example
 
 
 def contrastive_loss(
     encode: Callable[[list[str]], Tensor],
-    batch: Sequence[Pair],
+    batch: Sequence[Example],
     temperature: float,
     accelerator: Accelerator,
 ) -> tuple[Tensor, Tensor]:

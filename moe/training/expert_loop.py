@@ -18,7 +18,7 @@ from moe.config import Config
 from moe.errors import MoeError
 from moe.training.checkpoint import load_checkpoint, save_checkpoint
 from moe.training.contrastive import contrastive_loss
-from moe.training.pairs import Pair
+from moe.training.examples import Example
 from moe.training.tracking import Tracker
 
 log = logging.getLogger("moe")
@@ -29,7 +29,7 @@ _WARM_UP = 0.06
 def train_expert(
     name: str,
     encoder: Encoder,
-    batches: Iterable[list[Pair]],
+    batches: Iterable[list[Example]],
     steps: int,
     temperature: float,
     *,

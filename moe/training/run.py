@@ -1,7 +1,8 @@
-"""Around the stages of training: processes, the checkpoint folder and the saved model."""
+"""Around the stages of training: processes, pairs, the checkpoint folder and the saved model."""
 
 import atexit
 import hashlib
+import logging
 import shutil
 import time
 from contextlib import suppress
@@ -14,33 +15,60 @@ from accelerate.utils import InitProcessGroupKwargs
 from experts.errors import ExpertError
 from moe.config import Config
 from moe.errors import MoeError
-from moe.glossary.concept import Glossary
+from moe.mixture.quantizing import check_concepts, dense_experts
+from moe.routing.model import Model
 from moe.storage.folder import save_model
-from moe.training.stages import train_mixture
+from moe.training.plan import Lesson, Plan
+from moe.training.stages import train_pair
 from moe.training.subwords import input_stamps
+from moe.training.switch_loop import routed
+from moe.training.tracking import tracked
+
+log = logging.getLogger("moe")
 
 # The other processes wait while the main one indexes.
 _PATIENCE = timedelta(hours=6)
 
 
-def run_training(glossary: Glossary, config: Config, out: Path, overwrite: bool) -> None:
-    """Train and save a model, resuming from the checkpoints of the same run if there are any."""
-    started = time.monotonic()
+def run_training(plan: Plan, out: Path, overwrite: bool, parent: bytes = b"") -> None:
+    """Train and save a model, resuming from the checkpoints of the same run if there are any.
+
+    `parent` is the manifest of the model that it starts from.
+    """
+    for lesson in plan.lessons.values():
+        if lesson.parent:
+            check_concepts(lesson.parent.mixture, lesson.glossary.concepts)
+    config, out, model = plan.config, out.resolve(), Model(dict(plan.kept))
     accelerator = _accelerator(config)
-    out = out.resolve()
-    checkpoints = out.with_name(out.name + ".training") / _fingerprint(glossary, config)
-    try:
-        trained = train_mixture(glossary, config, accelerator, checkpoints)
-    except ExpertError as error:
-        raise MoeError(str(error)) from error
-    if trained:
-        mixture, index = trained
-        mixture.report["training seconds"] = round(time.monotonic() - started, 1)
-        mixture.report["processes"] = accelerator.num_processes
-        save_model(out, mixture, glossary.concepts, index, overwrite)
-        shutil.rmtree(checkpoints, ignore_errors=True)
+    checkpoints = out.with_name(out.name + ".training")
+    runs = {name: _fingerprint(name, lesson, parent) for name, lesson in plan.lessons.items()}
+    with tracked(config, next(iter(runs.values())), accelerator.is_main_process) as tracker:
+        # Pairs share no trained weight. So all processes train one at a time, and none can be
+        # left waiting for the gradient of a pair that had no query.
+        for name, lesson in plan.lessons.items():
+            if name:
+                log.info("%s the pair '%s'", "Continuing" if lesson.parent else "Training", name)
+            started = time.monotonic()
+            try:
+                pair = train_pair(lesson, accelerator, tracker.of(name), checkpoints / runs[name])
+            except ExpertError as error:
+                raise MoeError(str(error)) from error
+            if pair:
+                pair.mixture.report["training seconds"] = round(time.monotonic() - started, 1)
+                pair.mixture.report["processes"] = accelerator.num_processes
+                for expert in dense_experts(pair.mixture).values():
+                    expert.encoder.cpu()
+                model = model.with_pairs({name: pair})
+                model.share_backbones()
+            accelerator.wait_for_everyone()
+        if accelerator.is_main_process and any(plan.lessons):
+            model = routed(model.pairs, config.switch, config.seed, tracker)
+    if accelerator.is_main_process:
+        save_model(out, model, overwrite)
+        for run in runs.values():
+            shutil.rmtree(checkpoints / run, ignore_errors=True)
         with suppress(OSError):  # another run's checkpoints stay
-            checkpoints.parent.rmdir()
+            checkpoints.rmdir()
     accelerator.wait_for_everyone()
 
 
@@ -56,9 +84,9 @@ def _accelerator(config: Config) -> Accelerator:
     return accelerator
 
 
-def _fingerprint(glossary: Glossary, config: Config) -> str:
+def _fingerprint(name: str, lesson: Lesson, parent: bytes) -> str:
     """Names a run by what decides its result, so that no other run resumes from it."""
+    glossary, config = lesson.glossary, lesson.config
     settings = config.model_dump_json(exclude={"tracking", "checkpoint_seconds"})
-    return hashlib.sha256(
-        repr((settings, glossary.concepts, glossary.splits, input_stamps(config))).encode()
-    ).hexdigest()[:12]
+    inputs = glossary.concepts, glossary.splits, input_stamps(config), lesson.taught, parent
+    return hashlib.sha256(repr((name, settings, inputs)).encode()).hexdigest()[:12]

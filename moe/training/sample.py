@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from moe.config import load_config
-from moe.glossary.loading import SAMPLE, read_glossary
+from moe.glossary.loading import SAMPLE
 from moe.storage.cache import cache_folder
 
 log = logging.getLogger("moe")
@@ -23,7 +23,8 @@ def sample_model() -> Path:
         with FileLock(folder.with_suffix(".lock")):
             if not folder.exists():
                 log.info("Training on the bundled sample; this happens once")
+                from moe.training.plan import plan_training
                 from moe.training.run import run_training
 
-                run_training(read_glossary("sample"), config, folder, overwrite=False)
+                run_training(plan_training("sample", config, ()), folder, overwrite=False)
     return folder

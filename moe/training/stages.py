@@ -1,6 +1,7 @@
-"""A training run from top to bottom: lexicon, experts, router, generator, index."""
+"""A pair's training from top to bottom: lexicon, experts, router, generator, index."""
 
 import logging
+import random
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import torch
 from accelerate import Accelerator
 from accelerate.utils import broadcast, set_seed
 
-from experts.building import create_expert, create_pretrained
+from experts.building import create_expert, create_pretrained, resume_expert
 from experts.config import LexicalConfig, PretrainedConfig
 from experts.encoders.small import SmallEncoder
 from experts.expert import Expert
@@ -20,24 +21,55 @@ from moe.mixture.documents import Document
 from moe.mixture.gate_tokens import learn_gate_tokens
 from moe.mixture.indexing import Index, build_index
 from moe.mixture.mixture import Mixture, new_router
+from moe.mixture.quantizing import dense_experts
 from moe.mixture.scoring import Scorer
+from moe.routing.pair import Pair
 from moe.training.coining_loop import train_generator
+from moe.training.examples import batches, count_steps, training_examples
 from moe.training.expert_loop import train_expert
 from moe.training.holdout import Holdout, hold_out
-from moe.training.pairs import batches, count_steps, training_pairs
+from moe.training.lineage import origin
+from moe.training.plan import Lesson
 from moe.training.router_loop import fit_router, shortlist
 from moe.training.subwords import learn_lexicon, starting_vectors
 from moe.training.thresholds import derive_thresholds
-from moe.training.tracking import Tracker, tracked
+from moe.training.tracking import Tracker
 from moe.training.validation import validate
 
 log = logging.getLogger("moe")
 
 
-def train_mixture(
-    glossary: Glossary, config: Config, accelerator: Accelerator, checkpoints: Path
-) -> tuple[Mixture, Index] | None:
+def train_pair(
+    lesson: Lesson, accelerator: Accelerator, tracker: Tracker, checkpoints: Path
+) -> Pair | None:
     """All processes train the experts. The main one does the rest, and alone returns a result."""
+    glossary, config, parent = lesson.glossary, lesson.config, lesson.parent
+    documents = [Document.of(concept) for concept in glossary.concepts]
+    if parent:
+        mixture = _resumed(parent.mixture, config, accelerator)
+        holdout = hold_out(documents, mixture.lexicon, config.router, parent.mixture.config.seed)
+    else:
+        mixture, holdout = _untrained(glossary, documents, config, accelerator)
+    mixture.report |= {
+        "trained on": [*dict.fromkeys(mixture.report.get("trained on", []) + glossary.sources)],
+        "concepts": len(documents),
+        "labelled descriptions": sum(len(document.descriptions) for document in documents),
+    }
+    _train_experts(mixture, lesson, holdout.documents, accelerator, tracker, checkpoints)
+    if not accelerator.is_main_process:
+        return None
+    log.info("Indexing, and fitting the router on %d held-out queries", len(holdout.queries))
+    partial = build_index(mixture, holdout.documents)
+    _train_router(mixture, partial, holdout, tracker)
+    if config.coining.enabled:
+        start = parent.mixture.generator if parent else None
+        mixture.generator = train_generator(documents, mixture.lexicon, config, tracker, start)
+    return Pair(mixture, glossary.concepts, build_index(mixture, documents, partial))
+
+
+def _untrained(
+    glossary: Glossary, documents: Sequence[Document], config: Config, accelerator: Accelerator
+) -> tuple[Mixture, Holdout]:
     # A download that fails should do so before any time is spent.
     pretrained: dict[str, Expert] = {}
     for name, own in config.experts.items():
@@ -50,7 +82,6 @@ def train_mixture(
 
     log.info("Learning lemmas and morphemes from %d concepts", len(glossary.concepts))
     lexicon = learn_lexicon(glossary, config)
-    documents = [Document.of(concept) for concept in glossary.concepts]
     holdout = hold_out(documents, lexicon, config.router, config.seed)
     entries = [document.text for document in holdout.documents]
     experts: dict[str, Expert] = {}
@@ -63,36 +94,44 @@ def train_mixture(
                 own, lexicon, entries, accelerator.device, vectors.get(name)
             )
     set_seed(config.seed)
-    mixture = Mixture(
-        config, lexicon, experts, learn_gate_tokens(entries, lexicon), new_router(config)
-    )
-    mixture.report = {
-        "trained on": glossary.sources,
-        "concepts": len(documents),
-        "labelled descriptions": sum(len(document.descriptions) for document in documents),
-    }
+    tokens = learn_gate_tokens(entries, lexicon)
+    return Mixture(config, lexicon, experts, tokens, new_router(config)), holdout
 
-    with tracked(config, checkpoints.name, accelerator.is_main_process) as tracker:
-        _train_experts(mixture, glossary, holdout.documents, accelerator, tracker, checkpoints)
-        if not accelerator.is_main_process:
-            return None
-        log.info("Indexing, and fitting the router on %d held-out queries", len(holdout.queries))
-        partial = build_index(mixture, holdout.documents)
-        _train_router(mixture, partial, holdout, tracker)
-        if config.coining.enabled:
-            mixture.generator = train_generator(documents, lexicon, config, tracker)
-    return mixture, build_index(mixture, documents, partial)
+
+def _resumed(parent: Mixture, config: Config, accelerator: Accelerator) -> Mixture:
+    """A copy with the parent's lexicon, vocabularies and weights."""
+    set_seed(config.seed)
+    experts = {
+        name: resume_expert(parent.experts[name], own, parent.lexicon)
+        for name, own in config.experts.items()
+    }
+    mixture = Mixture(config, parent.lexicon, experts, parent.gate_tokens, new_router(config))
+    mixture.router.load_state_dict(parent.router.state_dict())
+    for expert in dense_experts(mixture).values():
+        expert.encoder.to(accelerator.device)
+    sources = parent.report["trained on"]
+    mixture.report = {"trained on": sources, "origin": origin(parent.config, parent.report)}
+    return mixture
+
+
+def _rehearsed(lesson: Lesson) -> list[int] | None:
+    """A parent's new concepts, and some old ones so that it does not forget."""
+    if lesson.parent is None:
+        return None
+    old = sorted({*range(len(lesson.glossary.concepts))} - {*lesson.taught})
+    count = min(len(old), round(lesson.config.replay * len(lesson.taught)))
+    return sorted([*lesson.taught, *random.Random(lesson.config.seed).sample(old, count)])
 
 
 def _train_experts(
     mixture: Mixture,
-    glossary: Glossary,
+    lesson: Lesson,
     documents: Sequence[Document],
     accelerator: Accelerator,
     tracker: Tracker,
     checkpoints: Path,
 ) -> None:
-    config = mixture.config
+    config, glossary, among = mixture.config, lesson.glossary, _rehearsed(lesson)
     positions = {concept.term: i for i, concept in enumerate(glossary.concepts)}
     related = [[positions[t] for t in c.related if t in positions] for c in glossary.concepts]
     guide: SmallEncoder | None = None  # the latest small expert finds the hard negatives
@@ -100,7 +139,7 @@ def _train_experts(
         expert = mixture.experts[name]
         if isinstance(own, LexicalConfig) or not isinstance(expert, DenseExpert):
             continue
-        pairs, meanings = training_pairs(documents, related, own.training), None
+        pairs, meanings = training_examples(documents, related, own.training, among), None
         if guide is None and isinstance(expert.encoder, SmallEncoder):
             guide = expert.encoder.eval()
         if guide and own.training.hard_negatives:

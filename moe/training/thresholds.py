@@ -40,7 +40,9 @@ def derive_thresholds(scorer: Scorer, holdout: Holdout) -> Thresholds:
     )
 
 
-def reindex(mixture: Mixture, concepts: Sequence[Concept], earlier: Index) -> tuple[Mixture, Index]:
+def reindex(
+    mixture: Mixture, concepts: Sequence[Concept], earlier: Index | None = None
+) -> tuple[Mixture, Index]:
     """The index of another glossary, and the mixture with that glossary's thresholds and words."""
     documents = [Document.of(concept) for concept in concepts]
     index = build_index(mixture, documents, earlier)

@@ -1,6 +1,7 @@
 """Following a run in Weights & Biases. Nothing is sent unless the user chooses `online`."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -9,26 +10,36 @@ from moe.config import Config
 from moe.errors import MoeError
 
 
+def metric_name(pair: str) -> str:
+    """W&B reads `/`, `.` and `*` in a key as its own signs."""
+    return re.sub(r"[^\w-]+", "_", pair)
+
+
 class Tracker:
     """With no run, as on all but the main process, it records nothing."""
 
-    def __init__(self, run: Any = None) -> None:
+    def __init__(self, run: Any = None, prefix: str = "") -> None:
         self.run = run
+        self._prefix = prefix
         self._stages: set[str] = set()
+
+    def of(self, pair: str) -> "Tracker":
+        """The same run, with a pair's name before each key."""
+        return Tracker(self.run, f"{metric_name(pair)}/") if pair else self
 
     def log_step(self, stage: str, step: int, figures: Mapping[str, float]) -> None:
         """Each stage is plotted against its own step count."""
         if self.run:
-            if stage not in self._stages:
+            if (stage := self._prefix + stage) not in self._stages:
                 self._stages.add(stage)
                 self.run.define_metric(f"{stage}/*", step_metric=f"{stage}/step")
             self.run.log({f"{stage}/{k}": v for k, v in {"step": step, **figures}.items()})
 
     def log_results(
-        self, figures: Mapping[str, float], answers: Sequence[Mapping[str, Any]]
+        self, figures: Mapping[str, float], answers: Sequence[Mapping[str, Any]] = ()
     ) -> None:
         if self.run:
-            self.run.log(dict(figures))
+            self.run.log({self._prefix + key: value for key, value in figures.items()})
             self.log_table("answers", answers)
 
     def log_table(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
@@ -36,11 +47,11 @@ class Tracker:
             import wandb
 
             cells = [[row.get(column) for column in rows[0]] for row in rows]
-            self.run.log({name: wandb.Table(columns=list(rows[0]), data=cells)})
+            self.run.log({self._prefix + name: wandb.Table(columns=list(rows[0]), data=cells)})
 
 
 @contextmanager
-def tracked(config: Config, group: str, main_process: bool) -> Iterator[Tracker]:
+def tracked(config: Config, group: str, main_process: bool = True) -> Iterator[Tracker]:
     """A run for the length of a training. A resumed training starts a new run in its `group`."""
     mode: Any = config.tracking.mode or os.environ.get("WANDB_MODE") or "offline"
     if mode == "disabled" or not main_process:

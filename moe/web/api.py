@@ -59,15 +59,17 @@ def routes(model: ReverseDictionary, feedback: Feedback | None) -> APIRouter:
     def about() -> About:
         """What the glossary holds, and what may be done with it."""
         titles = Counter(title for c in model.concepts for s in c.senses for title in s.columns)
+        mixtures = [model.pair(pair).mixture for pair in model.pairs]
         return About(
             name,
             len(model.concepts),
             model.mixture.lexicon.lemmatiser.language,
             model.sieve.subjects,
             [title for title, _ in titles.most_common(_USUAL_COLUMNS)],
-            list(model.mixture.experts),
+            [*{name: None for own in mixtures for name in own.experts}],
             model.sieve.knows_parts_of_speech,
-            coins=model.mixture.generator is not None,
+            pairs=model.pairs if len(mixtures) > 1 else [],
+            coins=any(own.generator for own in mixtures),
             editable=bool(feedback and model.folder),
             feedback=feedback.path.name if feedback else None,
             limits={
@@ -83,9 +85,14 @@ def routes(model: ReverseDictionary, feedback: Feedback | None) -> APIRouter:
     def find(asked: Annotated[Question, Query()]) -> Answer[Hit]:
         """The concepts nearest to a description."""
         found = model.find(asked.q, asked.top, filters=asked.filters)
-        splits = model.mixture.lexicon.splits("individual", (own.term for own in found.results))
+        splits = {
+            pair: (model.pair(pair) if pair else model).mixture.lexicon.splits(
+                "individual", (own.term for own in found.results if own.pair == pair)
+            )
+            for pair in {own.pair for own in found.results}
+        }
         hits = [
-            Hit(**vars(own), morphemes=[list(splits[word]) for word in words(own.term)])
+            Hit(**vars(own), morphemes=[list(splits[own.pair][word]) for word in words(own.term)])
             for own in found.results
         ]
         return Answer(found.query, found.match, hits)
@@ -104,27 +111,29 @@ def routes(model: ReverseDictionary, feedback: Feedback | None) -> APIRouter:
 
     @api.get("/entries")
     @queued
-    def entry(term: Text) -> Concept:
-        """The entry that has this headword."""
-        return model.entry(term)
+    def entry(term: Text, pair: Text = "") -> Concept:
+        """The entry that has this headword. `pair` is needed if several pairs have one."""
+        return model.entry(term, pair=pair)
 
     @api.post("/entries", status_code=201, **editing)
     @queued
-    def add(fields: EntryFields) -> Concept:
+    def add(fields: EntryFields, pair: Text = "") -> Concept:
         """Add an entry, or a further sense of one."""
-        return model.add(fields.edit)
+        return model.add(fields.edit, pair=pair)
 
     @api.patch("/entries", **editing)
     @queued
-    def change(term: Text, fields: EntryFields, sense: int | None = None) -> Concept:
+    def change(
+        term: Text, fields: EntryFields, sense: int | None = None, pair: Text = ""
+    ) -> Concept:
         """Change an entry. `sense` counts from 1, and is needed to change one of several."""
-        return model.change(term, fields.edit, sense)
+        return model.change(term, fields.edit, sense, pair=pair)
 
     @api.delete("/entries", **editing)
     @queued
-    def remove(term: Text, sense: int | None = None) -> Concept:
+    def remove(term: Text, sense: int | None = None, pair: Text = "") -> Concept:
         """Remove an entry, or one of its senses. It is returned as it was."""
-        return model.remove(term, sense)
+        return model.remove(term, sense, pair=pair)
 
     @api.put("/feedback", status_code=204)
     @queued
@@ -132,7 +141,7 @@ def routes(model: ReverseDictionary, feedback: Feedback | None) -> APIRouter:
         """Save the right answer to a description, for `moe train --descriptions`."""
         if feedback is None:
             raise HTTPException(403, "this server is read-only; see 'moe serve --help'")
-        term = None if marking.term is None else model.entry(marking.term).term
+        term = None if marking.term is None else model.entry(marking.term, pair=marking.pair).term
         feedback.mark(marking.description, term)
 
     @api.get("/export", response_class=Response, responses=_FILE)

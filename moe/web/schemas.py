@@ -60,6 +60,7 @@ class EntryFields(Strict):
 class Marking(Strict):
     description: Text
     term: Text | None = Field(description="The right headword, or null to take a mark back")
+    pair: Text = Field("", description="Needed if several pairs have that headword")
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ class About:
     columns: list[str]
     experts: list[str]
     parts_of_speech: bool
+    pairs: list[str]  # if it has several
     coins: bool
     editable: bool
     feedback: str | None  # the file's name; null if marking is off

@@ -86,7 +86,8 @@ def run(
             rights = "read and change" if allow_edits else "read"
             log.warning("Anyone who can reach this address can %s the glossary.", rights)
         app = create_app(model, feedback, host)
-        model.find(model.concepts[0].term + " " + model.concepts[-1].term)  # loads what is lazy
+        for own in (*map(model.pair, model.pairs), model):  # loads what is lazy
+            own.find(own.concepts[0].term + " " + own.concepts[-1].term)
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
         print(address, flush=True)

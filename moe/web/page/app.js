@@ -94,7 +94,7 @@ async function complete(q) {
   return names.map((name) => button(name, () => open(name), ".link"));
 }
 
-function resultButtons({ term, new: isNew }, description) {
+function resultButtons({ term, pair, new: isNew }, description) {
   const toggle = (text, pressed, onclick) =>
     h("button", { ariaPressed: pressed, onclick: reporting(onclick), value: term, name: text }, t(text));
   const press = (name, isPressed) =>
@@ -102,7 +102,7 @@ function resultButtons({ term, new: isNew }, description) {
   return [
     about.feedback && description && !isNew && toggle("right", marks.get(description) === term, async () => {
       const right = marks.get(description) === term ? null : term;
-      await request("feedback", { method: "PUT", body: { description, term: right } });
+      await request("feedback", { method: "PUT", body: { description, term: right, pair } });
       marks.set(description, right);
       press("right", (own) => own === right);
       say(right ? `${t("marked")} ${about.feedback}` : t("unmarked"));
@@ -113,8 +113,8 @@ function resultButtons({ term, new: isNew }, description) {
       showControls();
       press("pick", (own) => state.terms.includes(own));
     }),
-    about.editable && (isNew ? adoptButton(term) : button(t("edit"), reporting(async () =>
-      openEditor(await request("entries", { query: { term } }), false, about.columns, edited)))),
+    about.editable && (isNew ? adoptButton(term, pair) : button(t("edit"), reporting(async () =>
+      openEditor({ ...await request("entries", { query: { term, pair } }), pair }, false, about.columns, edited)))),
   ];
 }
 
@@ -130,10 +130,10 @@ const candidateButtons = (verdict) => [
   button(t("drop"), () => go({ terms: without(verdict.term) }, false)),
 ];
 
-const adoptButton = (term) => button(t("adopt"), () => newEntry(term, state.q));
+const adoptButton = (term, pair) => button(t("adopt"), () => newEntry(term, state.q, pair));
 
-const newEntry = (term, definition) =>
-  openEditor({ names: [term], senses: [{ definition }] }, true, about.columns, edited);
+const newEntry = (term, definition, pair) =>
+  openEditor({ names: [term], senses: [{ definition }], pair }, true, about.columns, edited);
 
 async function edited(message, term) {
   await readAbout();

@@ -34,7 +34,7 @@ export function card(result, buttons, open) {
       {},
       h("h2", { dir: "auto" }, result.term),
       "new" in result && standing(result.new),
-      [...result.labels, result.status].filter(Boolean).map((label) => h("span.tag", {}, label)),
+      [...new Set([result.pair, ...result.labels, result.status])].filter(Boolean).map((label) => h("span.tag", {}, label)),
       result.score > 0 && h("span.score", {}, percent(result.score)),
     ),
     definition,

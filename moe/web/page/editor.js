@@ -22,7 +22,7 @@ export function openEditor(entry, isNew, usualColumns, done, at = 0) {
   const titles = new Set([...Object.keys(sense.columns ?? {}), ...usualColumns]);
   const columns = [...titles].map((title) => [title, field(title, new Map(Object.entries(sense.columns ?? {})).get(title))]);
   const several = entry.senses.length > 1;
-  const query = isNew ? {} : { term: entry.names[0], sense: several && at + 1 };
+  const query = { pair: entry.pair, ...(!isNew && { term: entry.names[0], sense: several && at + 1 }) };
   const status = h("p", { role: "status" });
 
   async function send(method, body) {

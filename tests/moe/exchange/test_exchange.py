@@ -24,7 +24,7 @@ def test_an_export_reads_back_the_same(tmp_path_factory, name, synonym, text, no
     senses = [Sense(text + ".!", labels=("мех.", "опт."), columns=columns), Sense("друге")]
     concepts = [Concept([name, f"{synonym} 2"], senses, ["сила"]), Concept(["сила"])]
     (path := tmp_path_factory.getbasetemp() / f"out{suffix}").write_bytes(
-        exported(concepts, "uk", suffix)
+        exported([(concepts, "uk")], suffix)
     )
     assert read_glossary(path).concepts == concepts
 
@@ -37,7 +37,7 @@ def test_tbx_has_the_standards_own_categories():
         "status [weight]": "admitted",
     }
     root = etree.fromstring(
-        exported([Concept(["маса"], [Sense("міра", columns=columns)])], "uk", ".tbx")
+        exported([([Concept(["маса"], [Sense("міра", columns=columns)])], "uk")], ".tbx")
     )
     assert root.xpath("//langSet[@xml:lang='en']/tig/term/text()") == ["mass", "weight"]
     assert root.xpath("//tig[term='маса']/termNote/text()") == ["supersededTerm-admn-sts", "noun"]

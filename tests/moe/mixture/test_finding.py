@@ -59,13 +59,13 @@ def test_a_foreign_query_is_no_match_but_has_results(dictionary, query):
 
 def test_the_trained_gate_depends_on_the_query_and_starves_no_expert(dictionary):
     queries = ["барометри", "прилад, яким на станції вимірюють тиск повітря над землею"]
-    gates = dictionary._search.scorer.score(queries).gates
+    gates = dictionary._model.first.search.scorer.score(queries).gates
     assert (gates[0] - gates[1]).abs().max() > 0.05
     assert gates.mean(0).min() > 0.05
 
 
 def test_a_short_description_is_not_taken_for_the_term_that_it_mentions(dictionary):
-    likeness = dictionary._search.names.likeness
+    likeness = dictionary._model.first.search.names.likeness
     assert likeness("тиску атмосферного") > 0.5
     assert likeness("表示物体冷热程度") == 0
     assert likeness("чим міряють атмосферний тиск") == 0
@@ -74,7 +74,7 @@ def test_a_short_description_is_not_taken_for_the_term_that_it_mentions(dictiona
 
 def test_an_expert_that_is_not_picked_is_not_run(tmp_path, tiny):
     model = ReverseDictionary.train("sample", tmp_path / "m", "fast", tiny | {"router.top_k": 2})
-    ran, matchers = [], model._search.scorer.matchers
+    ran, matchers = [], model._model.first.search.scorer.matchers
     for name, match in list(matchers.items()):
         matchers[name] = lambda queries, name=name, match=match: ran.append(name) or match(queries)
     shares = model.find("прилад для вимірювання тиску").results[0].experts

@@ -49,7 +49,7 @@ def test_an_earlier_index_spares_encoding_and_changes_nothing(dictionary, sample
     encoder, encoded = dictionary.mixture.experts["word"].encoder, []
     embed = encoder.embed
     monkeypatch.setattr(encoder, "embed", lambda texts: encoded.extend(texts) or embed(texts))
-    reused = build_index(dictionary.mixture, documents, dictionary._index)
+    reused = build_index(dictionary.mixture, documents, dictionary._model.first.index)
     assert "борщ" in encoded and documents[0].leads[0] not in encoded
     for field in ("name", "lead", "text", "context"):
         assert reused.experts["word"][field] == pytest.approx(

@@ -42,7 +42,9 @@ def test_each_level_is_smaller_and_further_from_the_original(dictionary, model_f
 
 def test_a_packed_model_indexes_again_without_drift(dictionary, sample):
     packed = dictionary.quantize("q5")
-    names = [own._index.experts["word"]["name"] for own in (packed, packed.index(sample))]
+    names = [
+        own._model.first.index.experts["word"]["name"] for own in (packed, packed.index(sample))
+    ]
     assert names[0].dtype == np.uint8 and np.array_equal(*names)
     new = packed.index(Glossary([*sample.concepts, Concept(["квазар"], [Sense("ядро галактики")])]))
     assert new.find("ядро галактики").results[0].term == "квазар"

@@ -135,7 +135,7 @@ def test_a_kill_at_any_step_leaves_the_old_model_or_the_new(tmp_path, write):
     )
     folder, seen = tmp_path / "place" / "model", []
     writes = {
-        "edit": lambda: replace_index(folder, new.mixture, new.concepts, new._index),
+        "edit": lambda: replace_index(folder, new._model),
         "overwrite": lambda: new.save(folder, overwrite=True),
     }
     for step in count():

@@ -45,6 +45,16 @@ def test_a_saved_generator_still_coins_what_it_did(tmp_path):
     assert {r.term for r in found.results} >= {r["term"] for r in saved["results"]}
 
 
+def test_saved_pairs_still_answer_from_their_shared_backbone_and_a_folded_lora_comes_out(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format-6.zip"), tmp_path)
+    saved = json.loads((tmp_path / "vectors.json").read_text("utf-8"))
+    routed, alone = (ReverseDictionary.load(tmp_path / name) for name in ("model", "alone"))
+    encoders = {name: routed.pair(name).mixture.experts["lm"].encoder for name in routed.pairs}
+    encoders["untuned"] = alone.mixture.experts["lm"].encoder.untuned()
+    for name, vector in saved.items():
+        assert encoders[name].embed(["маса"])[0].tolist() == pytest.approx(vector, abs=1e-4)
+
+
 def test_a_saved_segmenter_and_saved_vectors_give_what_they_gave_then(tmp_path):
     shutil.unpack_archive(Path(__file__).with_name("format-4.zip"), tmp_path)
     saved = json.loads((tmp_path / "parts.json").read_text("utf-8"))

@@ -1,5 +1,6 @@
 """Runs in processes of their own: several at once, killed, and tracked."""
 
+import itertools
 import json
 import os
 import socket
@@ -13,16 +14,24 @@ from safetensors.torch import load_file
 from moe import ReverseDictionary
 
 
-def train_arguments(out, overrides):
+def train_arguments(out, overrides, *more):
     settings = [part for k, v in overrides.items() for part in ("--set", f"{k}={json.dumps(v)}")]
-    return ["-m", "moe", "train", "sample", "--config", "fast", "--out", str(out), *settings]
+    return ["-m", "moe", "train", "sample", *more, "--config", "fast", "--out", str(out), *settings]
 
 
 def report(folder):
     return json.loads((folder / "report.json").read_text("utf-8"))
 
 
-def test_two_processes_train_as_one_does_on_the_same_batches(tmp_path, backbone, causal_backbone):
+def test_two_processes_train_as_one_does_on_the_same_batches(
+    tmp_path, backbone, causal_backbone, write
+):
+    # One pair has no query in any step, and one has so few that a process gets none of its own.
+    lone, few = (
+        write("сова\n", "lone.txt"),
+        write("кіт – звір\nпес – друг\nкінь – їзда\n", "few.txt"),
+    )
+    more = [str(lone), str(few), "--route-by", "glossary"]
     # Dropout differs between processes. An odd batch size makes their shares uneven.
     overrides = {
         "experts.word": None,
@@ -36,6 +45,10 @@ def test_two_processes_train_as_one_does_on_the_same_batches(tmp_path, backbone,
         "experts.spelt": {"kind": "small", "level": "word", "composition": "cnn", "dimension": 8},
         "experts.spelt.training": {"epochs": 1},
         "router.steps": 5,
+        "coining.enabled": False,
+        "switch.batch_size": 1,
+        **{f"pairs.{name}.experts": {"packed": None, "spelt": None} for name in ("lone", "few")},
+        "pairs.few.experts.morpheme.training.batch_size": 2,
     }
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = str(free.getsockname()[1])
@@ -44,20 +57,22 @@ def test_two_processes_train_as_one_does_on_the_same_batches(tmp_path, backbone,
     # The same thread count in both runs, as rounding decides which hard negatives share a batch.
     environment = os.environ | {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1"}
     for run, start in {"two": launch, "one": [sys.executable]}.items():
-        command = [*start, *train_arguments(tmp_path / run, overrides)]
+        command = [*start, *train_arguments(tmp_path / run, overrides, *more)]
         subprocess.run(command, env=environment, check=True, timeout=200)
-    assert report(tmp_path / "two")["processes"] == 2
-    for expert in ("morpheme", "lm"):
+    assert report(tmp_path / "two" / "pairs" / "2")["processes"] == 2
+    for pair, expert in itertools.product("012", ("morpheme", "lm")):
         one, two = (
-            load_file(tmp_path / run / "index" / f"{expert}.safetensors")["lead"].float()
+            load_file(tmp_path / run / "index" / pair / f"{expert}.safetensors")["lead"].float()
             for run in ("one", "two")
         )
         assert torch.allclose(one, two, atol=2e-3)
     one, two = (
-        load_file(tmp_path / run / "experts/packed/adapter/adapter_model.safetensors")
+        load_file(tmp_path / run / "pairs/0/experts/packed/adapter/adapter_model.safetensors")
         for run in ("one", "two")
     )
     assert all(torch.allclose(one[name], two[name], atol=1e-3) for name in one)
+    one, two = (load_file(tmp_path / run / "switch/model.safetensors") for run in ("one", "two"))
+    assert all(one[name].isfinite().all() and one[name].equal(two[name]) for name in one)
 
 
 def test_a_killed_run_resumes_to_the_same_bytes(tmp_path, tiny, caplog):
@@ -88,10 +103,10 @@ def test_a_killed_run_resumes_to_the_same_bytes(tmp_path, tiny, caplog):
     assert not (tmp_path / "killed.training").exists()
 
 
-def test_wandb_records_a_run_offline_with_no_account(tmp_path, tiny):
+def test_wandb_records_a_run_offline_with_no_account(tmp_path, tiny, domains):
     environment = {k: v for k, v in os.environ.items() if not k.startswith("WANDB")}
     subprocess.run(
-        [sys.executable, *train_arguments("model", tiny)],
+        [sys.executable, *train_arguments("model", tiny, domains["toys"], "--route-by=glossary")],
         env=environment | {"HOME": str(tmp_path)},
         cwd=tmp_path,
         check=True,
@@ -100,8 +115,11 @@ def test_wandb_records_a_run_offline_with_no_account(tmp_path, tiny):
     (run,) = (tmp_path / "wandb").glob("offline-run-*")
     record = next(run.glob("*.wandb")).read_bytes()
     logged = ["word/loss", "word/accuracy", "router/entropy", "router/share_morpheme"]
-    for key in [*logged, "held_out/mixture/acc@10", "checkpoint_seconds"]:
+    logged = [f"sample/{key}" for key in (*logged, "held_out/mixture/acc@10")]
+    for key in [*logged, "switch/imbalance", "switch/share_toys", "checkpoint_seconds"]:
         assert key.encode() in record
-    table = json.loads(next(run.rglob("answers*.table.json")).read_text())
+    table = json.loads(next(run.rglob("sample/answers*.table.json")).read_text())
     assert table["columns"] == ["query", "expected", "first answer", "rank"]
-    assert len(table["data"]) == report(tmp_path / "model")["held-out descriptions"]
+    assert len(table["data"]) == report(tmp_path / "model/pairs/0")["held-out descriptions"]
+    table = json.loads(next(run.rglob("routing*.table.json")).read_text())
+    assert table["columns"] == ["pair", "owned", "load", "to sample", "to toys"]

@@ -6,8 +6,8 @@ import torch
 from experts.config import Schedule
 from moe import MoeError, ReverseDictionary
 from moe.mixture.documents import Document
+from moe.training.examples import Example, batches, count_steps, training_examples
 from moe.training.holdout import hold_out
-from moe.training.pairs import Pair, batches, count_steps, training_pairs
 from router.config import RouterConfig
 
 GLOSSARIES = {
@@ -108,7 +108,7 @@ def test_the_routers_queries_hold_text_that_experts_never_see(sample, lexicon):
 
 
 def test_hard_negatives_share_batches_and_each_pair_comes_once_an_epoch():
-    pairs = [Pair("query", "term", i) for i in range(64)]
+    pairs = [Example("query", "term", i) for i in range(64)]
     meanings = torch.eye(2)[torch.arange(64) % 2]
     schedule = Schedule(epochs=2, batch_size=8)
     made = list(batches(pairs, schedule, 0, meanings))
@@ -142,5 +142,5 @@ def test_a_cap_on_pairs_keeps_descriptions_and_then_short_terms():
         Document(["two words"], [["second"]]),
         Document(["one"], [["third"]]),
     ]
-    pairs = training_pairs(documents, [[]] * 3, Schedule(most_pairs=2))
+    pairs = training_examples(documents, [[]] * 3, Schedule(most_pairs=2))
     assert [pair.query for pair in pairs] == ["mine", "third"]

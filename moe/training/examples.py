@@ -1,4 +1,4 @@
-"""An expert's training pairs, and the batches that they come in."""
+"""An expert's training examples, and the batches that they come in."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -14,26 +14,30 @@ _MOST_SYNONYMS = 8
 _NEIGHBOURHOOD = 8  # pairs of like meaning that stay together in a batch
 
 
-class Pair(NamedTuple):
+class Example(NamedTuple):
     query: str
     target: str
     concept: int
 
 
-def training_pairs(
-    documents: Sequence[Document], related: Sequence[Sequence[int]], schedule: Schedule
-) -> list[Pair]:
+def training_examples(
+    documents: Sequence[Document],
+    related: Sequence[Sequence[int]],
+    schedule: Schedule,
+    among: Sequence[int] | None = None,
+) -> list[Example]:
     """Sentence or description -> term, lead -> synonym, and lead -> a cross-reference's lead."""
     pairs = []
-    for i, document in enumerate(documents):
+    for i in range(len(documents)) if among is None else among:
+        document = documents[i]
         term, lead = document.names[0], document.leads[0]
         for sense in document.senses:
-            pairs += [Pair(sentence, term, i) for sentence in sense[: schedule.sentences]]
-        pairs += [Pair(description, term, i) for description in document.descriptions]
+            pairs += [Example(sentence, term, i) for sentence in sense[: schedule.sentences]]
+        pairs += [Example(description, term, i) for description in document.descriptions]
         if schedule.synonyms:
-            pairs += [Pair(lead, name, i) for name in document.names[1 : 1 + _MOST_SYNONYMS]]
+            pairs += [Example(lead, name, i) for name in document.names[1 : 1 + _MOST_SYNONYMS]]
         if schedule.related:
-            pairs += [Pair(lead, documents[other].leads[0], other) for other in related[i]]
+            pairs += [Example(lead, documents[other].leads[0], other) for other in related[i]]
     if schedule.most_pairs and len(pairs) > schedule.most_pairs:
         # A phrase mostly repeats words that are taught on their own, and costs more to encode.
         taught = {text for document in documents for text in document.descriptions}
@@ -47,8 +51,8 @@ def count_steps(pairs: int, schedule: Schedule) -> int:
 
 
 def batches(
-    pairs: Sequence[Pair], schedule: Schedule, seed: int, meanings: Tensor | None = None
-) -> Iterator[list[Pair]]:
+    pairs: Sequence[Example], schedule: Schedule, seed: int, meanings: Tensor | None = None
+) -> Iterator[list[Example]]:
     """Every batch of a run. They depend on the seed alone, not on the number of processes.
 
     With a vector for each concept in `meanings`, a batch is made of neighbourhoods, whose

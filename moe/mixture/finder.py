@@ -1,0 +1,72 @@
+"""From a ranking of concepts to answers, whether one pair ranks them or several."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
+from heapq import nlargest
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from moe.glossary.concept import Concept
+from moe.glossary.names import NameTable
+from moe.mixture.answers import Answer, Result
+from moe.mixture.filters import Filters, Sieve
+
+
+class Ranking(NamedTuple):
+    logits: Tensor  # [concepts]; -inf for those of a pair that did not run
+    match: bool
+    shares: Callable[[int], dict[str, float]]  # of each expert, in the support for a concept
+
+
+class Finder(ABC):
+    def __init__(self, concepts: Sequence[Concept], language: str, popularity: Tensor) -> None:
+        self.concepts, self.popularity = concepts, popularity
+        self.sieve = Sieve(concepts, language)
+
+    @cached_property
+    def names(self) -> NameTable:
+        return NameTable(concept.names for concept in self.concepts)
+
+    @abstractmethod
+    def rankings(
+        self, queries: Sequence[str], only: Collection[str] | None, kept: Tensor | None = None
+    ) -> Iterator[Ranking]:
+        """`only` names experts to use alone. `kept` are the concepts that will be looked at."""
+
+    def pair_of(self, concept: int) -> str:
+        return ""
+
+    def logits(
+        self, queries: Sequence[str], only: Collection[str] | None = None
+    ) -> Iterator[Tensor]:
+        """Each query's final logits over all concepts."""
+        return (ranking.logits for ranking in self.rankings(queries, only))
+
+    def answers(
+        self,
+        queries: Sequence[str],
+        top: int,
+        only: Collection[str] | None = None,
+        filters: Filters | None = None,
+    ) -> Iterator[Answer[Result]]:
+        """Filters take concepts out of the list, and leave the others' scores as they are."""
+        kept = torch.tensor(self.sieve.passing(filters), dtype=torch.long) if filters else None
+        rankings = self.rankings(queries, only, kept)
+        for query, (logits, match, shares) in zip(queries, rankings, strict=True):
+            among = logits if kept is None else logits[kept]
+            values, best = among.topk(min(top, len(among)))
+            best = (best if kept is None else kept[best])[values != -torch.inf]
+            results = [
+                Result.of(self.concepts[i], float(f"{score:.4g}"), shares(i), self.pair_of(i))
+                for i, score in zip(best.tolist(), logits.softmax(0)[best].tolist(), strict=True)
+            ]
+            yield Answer(query, match and bool(results), results)
+
+    def listing(self, filters: Filters, top: int) -> Answer[Result]:
+        """What passes the filters, when there is no query: the most mentioned first."""
+        best = nlargest(top, self.sieve.passing(filters), self.popularity.tolist().__getitem__)
+        results = [Result.of(self.concepts[i], 0.0, {}, self.pair_of(i)) for i in best]
+        return Answer("", bool(best), results)

@@ -1,0 +1,92 @@
+"""One pair's files: what it has learned in one folder, and its index in another."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import asdict
+from pathlib import Path
+
+import safetensors.torch
+import torch
+
+from experts.building import load_expert
+from experts.encoders.pretrained import PretrainedEncoder
+from experts.lexicon import Lexicon
+from moe.config import Config
+from moe.glossary.concept import Concept
+from moe.mixture.indexing import Index
+from moe.mixture.mixture import Mixture, Thresholds, new_router
+from moe.mixture.quantizing import pretrained_encoders
+from moe.routing.pair import Pair
+from moe.storage.arrays import load_arrays, save_arrays
+from moe.storage.json_files import read_json, write_json
+
+_CONCEPTS, _GENERATOR, _TOKENS = "concepts.json", "generator.safetensors", "_tokens.safetensors"
+
+
+def save_mixture(folder: Path, mixture: Mixture, borrowers: Collection[str] = ()) -> None:
+    """`borrowers` are experts whose backbone is stored with another pair."""
+    write_json(folder / "config.json", mixture.config.model_dump(mode="json"), indent=1)
+    write_json(folder / "report.json", mixture.report, indent=1)
+    mixture.lexicon.save(folder / "lexicon")
+    gate = {"thresholds": asdict(mixture.thresholds), "tokens": mixture.gate_tokens}
+    write_json(folder / "router" / "router.json", gate)
+    safetensors.torch.save_file(mixture.router.state_dict(), folder / "router/model.safetensors")
+    if mixture.generator:
+        save_arrays(mixture.generator, folder / _GENERATOR, compress=True)
+    for name, expert in mixture.experts.items():
+        if name in borrowers:
+            pretrained_encoders(mixture)[name].save_lora(folder / "experts" / name)
+        else:
+            expert.save(folder / "experts" / name)
+
+
+def save_index(folder: Path, pair: Pair, routed: bool) -> None:
+    experts = pair.mixture.config.experts.values()
+    compress = any(getattr(own, "quantization", None) for own in experts)
+    listed = [vars(own) | {"senses": [*map(vars, own.senses)]} for own in pair.concepts]
+    write_json(folder / (_CONCEPTS + ".gz" * compress), listed)
+    for name, arrays in {"_shared": pair.index.shared, **pair.index.experts}.items():
+        save_arrays(arrays, folder / f"{name}.safetensors", compress)
+    if routed:
+        save_arrays(pair.tokens, folder / _TOKENS, compress)
+
+
+def load_concepts(index: Path) -> list[Concept]:
+    listed = read_json(index / (_CONCEPTS + ".gz" * (not (index / _CONCEPTS).exists())))
+    return [Concept.from_dict(own) for own in listed]
+
+
+def load_pair(
+    folder: Path, indexed: Path, device: torch.device, lenders: Mapping[str, PretrainedEncoder]
+) -> Pair:
+    """`lenders` have the backbones of the experts that they are named for."""
+    config, lexicon = _config(folder), Lexicon.load(folder / "lexicon")
+    experts = {
+        name: load_expert(own, lexicon, folder / "experts" / name, device, lenders.get(name))
+        for name, own in config.experts.items()
+    }
+    router, gate = new_router(config), read_json(folder / "router" / "router.json")
+    router.load_state_dict(safetensors.torch.load_file(folder / "router/model.safetensors"))
+    # Format 1 has one threshold for queries in any language.
+    levels = gate.get("thresholds") or dict.fromkeys(("native", "foreign"), gate["threshold"])
+    report = read_json(folder / "report.json")
+    mixture = Mixture(
+        config, lexicon, experts, gate["tokens"], router, Thresholds(**levels), report
+    )
+    if (folder / _GENERATOR).exists():
+        mixture.generator = load_arrays(folder / _GENERATOR)
+    index = Index(
+        load_arrays(indexed / "_shared.safetensors"),
+        {name: load_arrays(indexed / f"{name}.safetensors") for name in experts},
+    )
+    pair = Pair(mixture, load_concepts(indexed), index)
+    if (indexed / _TOKENS).exists():
+        pair.tokens = load_arrays(indexed / _TOKENS)
+    return pair
+
+
+def _config(folder: Path) -> Config:
+    settings = read_json(folder / "config.json")
+    for own in settings["experts"].values():
+        if own["kind"] == "pretrained":
+            own.setdefault("pooling", "mean")  # before format 3 there was no other
+    return Config.model_validate(settings)
