@@ -15,7 +15,8 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    ("page", "printed"), [("reference.md", "гігрометр"), ("subwords.md", "&Тиск&")]
+    ("page", "printed"),
+    [("reference.md", "гігрометр"), ("subwords.md", "&Тиск&"), ("domains.md", "birds сова")],
 )
 def test_the_python_example_runs(tmp_path, monkeypatch, capsys, page, printed):
     monkeypatch.chdir(tmp_path)
@@ -24,7 +25,7 @@ def test_the_python_example_runs(tmp_path, monkeypatch, capsys, page, printed):
     assert printed in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", ["configuration.md", "subwords.md"])
+@pytest.mark.parametrize("page", ["configuration.md", "subwords.md", "domains.md"])
 def test_the_config_example_loads(write, page):
     (example,) = blocks(page, "yaml")
     config = moe_config.load_config(write(example, "example.yaml"))

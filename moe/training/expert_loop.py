@@ -19,6 +19,7 @@ from moe.errors import MoeError
 from moe.training.checkpoint import load_checkpoint, save_checkpoint
 from moe.training.contrastive import contrastive_loss
 from moe.training.examples import Example
+from moe.training.precision import fastest_precision
 from moe.training.tracking import Tracker
 
 log = logging.getLogger("moe")
@@ -48,6 +49,11 @@ def train_expert(
     DistributedDataParallel._set_params_and_buffers_to_ignore_for_model(encoder, packed)
     model, optimiser = accelerator.prepare(encoder, adam)
     model.train()
+
+    def encode(texts: list[str]) -> torch.Tensor:
+        with fastest_precision(encoder, config, accelerator):
+            return torch.as_tensor(model(texts))
+
     saved = time.monotonic()
     bar = tqdm(
         islice(batches, done, None),
@@ -64,7 +70,7 @@ def train_expert(
         for group, peak in zip(optimiser.param_groups, peaks, strict=True):
             group["lr"] = peak * factor
 
-        loss, accuracy = contrastive_loss(model, batch, temperature, accelerator)
+        loss, accuracy = contrastive_loss(encode, batch, temperature, accelerator)
         if not loss.isfinite():
             raise MoeError(f"expert '{name}' diverged at step {step}; lower its learning_rate")
         # Each process holds its own rows' part of the gradient, and the parts get averaged.
