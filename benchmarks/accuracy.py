@@ -14,7 +14,7 @@ from benchmarks.peers.sentence_encoder import encoder_scores
 from benchmarks.plots import plot_accuracy
 from benchmarks.reporting import CACHE, RESULTS, print_table, save_results, share
 from benchmarks.tasks import TASKS, Task
-from moe.evaluation.metrics import Estimate, ranks, summarise
+from moe.evaluation.metrics import Estimate, paired_gain, ranks, summarise
 
 Ranks = dict[str, NDArray[np.int64]]
 
@@ -48,9 +48,7 @@ def our_ranks(task: Task) -> tuple[Ranks, Ranks]:
 
 def lead(ours: NDArray[np.int64], theirs: NDArray[np.int64], rank: int) -> Estimate:
     """The gain in accuracy, with a paired bootstrap interval."""
-    gains = (ours <= rank).astype(float) - (theirs <= rank)
-    resampled = np.random.default_rng(0).choice(gains, (2000, len(gains))).mean(1)
-    return Estimate(float(gains.mean()), *np.percentile(resampled, [2.5, 97.5]).tolist())
+    return paired_gain(ours <= rank, theirs <= rank)
 
 
 def _interval(figure: Estimate) -> str:

@@ -14,7 +14,8 @@ from moe.config import Overrides, load_config
 
 def cache_of(name: str, preset: str, overrides: Overrides = ()) -> Path:
     config = load_config(preset, overrides)
-    digest = hashlib.sha256(config.model_dump_json().encode()).hexdigest()[:8]
+    settings = config.model_dump_json(exclude={"tracking"}, exclude_defaults=True)
+    digest = hashlib.sha256(settings.encode()).hexdigest()[:8]
     return CACHE / f"{name}-{preset}-{digest}"
 
 

@@ -28,11 +28,6 @@ def create_expert(
     return DenseExpert(SmallEncoder.create(config, lexicon, entries, vectors).to(device))
 
 
-def create_pretrained(config: PretrainedConfig, device: torch.device) -> Expert:
-    """It needs nothing from the glossary, so it can be built before anything is learned."""
-    return DenseExpert(PretrainedEncoder.create(config, device))
-
-
 def resume_expert(trained: Expert, config: ExpertConfig, lexicon: Lexicon) -> Expert:
     """A copy to train further."""
     if isinstance(config, LexicalConfig):
@@ -52,5 +47,5 @@ def load_expert(
     if isinstance(config, LexicalConfig):
         return LexicalExpert(config, lexicon)
     if isinstance(config, PretrainedConfig):
-        return DenseExpert(PretrainedEncoder.load(config, folder, device, lender))
+        return DenseExpert(PretrainedEncoder.load(config, lexicon, folder, device, lender))
     return DenseExpert(SmallEncoder.load(config, lexicon, folder).to(device))

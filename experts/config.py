@@ -6,6 +6,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
     field_validator,
@@ -38,6 +39,14 @@ class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+class Joint(_Strict):
+    """The weight of each task that is learned beside retrieval."""
+
+    boundaries: NonNegativeFloat = 0
+    part_of_speech: NonNegativeFloat = 0
+    sense: NonNegativeFloat = 0
+
+
 class Schedule(_Strict):
     """Contrastive training of one expert. `batch_size` counts pairs over all processes."""
 
@@ -50,6 +59,8 @@ class Schedule(_Strict):
     synonyms: bool = True
     related: bool = True
     hard_negatives: bool = True
+    chunk_size: PositiveInt | None = None  # texts whose activations a process holds at once
+    joint: Joint = Joint()
 
 
 class PretrainedSchedule(Schedule):
@@ -62,6 +73,7 @@ class PretrainedSchedule(Schedule):
     sentences: PositiveInt = 1
     synonyms: bool = False
     related: bool = False
+    gradient_checkpointing: bool = False
 
 
 class Body(_Strict):
@@ -120,6 +132,7 @@ class DenseConfig(_Expert):
     quantization: Quantization | None = None  # of the weights and of the index's vectors
     prefill_tokens: PositiveInt = 256  # a causal model reads a longer text in chunks of this size
     cache_quantization: Quantization | None = None  # of its keys and values; unset: float16
+    training: Schedule = Schedule()
 
     @field_validator("quantization", "cache_quantization", mode="before")
     @classmethod
@@ -132,6 +145,8 @@ class SmallConfig(DenseConfig, LevelConfig):
 
     kind: Literal["small"] = "small"
     dimension: PositiveInt = 256
+    most_pieces: PositiveInt = 200_000  # rows of its table, for the commonest
+    fallback: bool = True  # at the level word, to the n-grams of an unknown one
     composition: CompositionName | None = None  # of unknown words; unset: the known n-grams' sum
     vectors: str | None = None  # a folder or file of word vectors to start from
     body: Body | None = None
@@ -140,7 +155,6 @@ class SmallConfig(DenseConfig, LevelConfig):
         {"name": 0.3, "lead": 0.3, "aligned_text": 0.3}, min_length=1
     )
     bare: dict[PooledChannel | AlignedChannel, float] | None = None
-    training: Schedule = Schedule()
 
     @model_validator(mode="after")
     def _only_words_are_composed(self) -> "SmallConfig":
@@ -157,6 +171,8 @@ class PretrainedConfig(DenseConfig):
     pooling: Literal["mean", "weighted", "last"] | None = None  # unset: weighted if it is causal
     lora_rank: PositiveInt = 32
     lora_alpha: PositiveInt = 32
+    morpheme_inputs: bool = False  # add the vectors of a token's morphemes to its own
+    word_attention: bool = False  # let each head favour the tokens of the same word
     max_tokens: PositiveInt = 96
     training_tokens: PositiveInt = 40
     channels: dict[PooledChannel, float] = Field({"name": 0.5, "lead": 0.5}, min_length=1)

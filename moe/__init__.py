@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from moe.glossary.columns import Layout
     from moe.glossary.editing import Edit
     from moe.mixture.filters import Filters
+    from moe.reporting.page import write_report
     from moe.subwords.segmenting import MorphemeSegmenter
     from moe.subwords.vectors import WordVectors
     from moe.subwords.vocabulary import SubwordVocabulary
@@ -25,6 +26,7 @@ __all__ = [
     "ReverseDictionary",
     "SubwordVocabulary",
     "WordVectors",
+    "write_report",
 ]
 
 # Imported on first use, so that `moe --help` starts at once.
@@ -37,6 +39,7 @@ _HOMES = {
     "MorphemeSegmenter": "moe.subwords.segmenting",
     "SubwordVocabulary": "moe.subwords.vocabulary",
     "WordVectors": "moe.subwords.vectors",
+    "write_report": "moe.reporting.page",
 }
 
 

@@ -1,7 +1,7 @@
 """Typed configs, from presets, YAML files and `key=value` overrides."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -41,6 +41,8 @@ class Tracking(BaseModel):
     project: str = "morphemoe"
     entity: str | None = None
     name: str | None = None
+    group: str | None = None  # unset: a training and its resumptions
+    tags: list[Annotated[str, StringConstraints(min_length=1, max_length=64)]] = []
 
 
 class Segmentation(BaseModel):
@@ -81,7 +83,7 @@ def load_config(
 ) -> Config:
     """A preset's name, a YAML file or a config, with dotted keys overridden."""
     settings = source.model_dump() if isinstance(source, Config) else _read(source, ())
-    pairs = overrides.items() if isinstance(overrides, Mapping) else map(_assignment, overrides)
+    pairs = overrides.items() if isinstance(overrides, Mapping) else _assignments(overrides)
     for key, value in pairs:
         for part in reversed(key.split(".")):
             value = {part: value}
@@ -136,11 +138,16 @@ def _parse(text: str, place: str) -> Any:
         raise MoeError(f"{place}: not valid YAML ({' '.join(str(error).split())})") from error
 
 
-def _assignment(text: str) -> tuple[str, Any]:
-    key, equals, value = text.partition("=")
-    if not equals or not key.strip():
-        raise MoeError(f"'{text}' is not of the form key=value, such as seed=1")
-    return key.strip(), _parse(value, key)
+def _assignments(texts: Sequence[str]) -> Iterator[tuple[str, Any]]:
+    """Each is `key=value`, or several as a JSON object, which is how a W&B sweep gives them."""
+    for text in texts:
+        key, equals, value = text.partition("=")
+        if text.startswith("{") and isinstance(several := _parse(text, "--set"), dict):
+            yield from ((str(name), own) for name, own in several.items())
+        elif equals and key.strip():
+            yield key.strip(), _parse(value, key)
+        else:
+            raise MoeError(f"'{text}' is not of the form key=value, such as seed=1")
 
 
 def _merge(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

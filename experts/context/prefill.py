@@ -36,13 +36,23 @@ def can_prefill(model: Any) -> bool:
 def hidden_states(
     model: Any, inputs: Tensor, mask: Tensor, config: DenseConfig
 ) -> Iterator[Tensor]:
-    """The last layer's states of texts that are padded on the right, in one chunk or several."""
-    tokens = inputs.shape[1]
-    if tokens > config.prefill_tokens and not torch.is_grad_enabled() and can_prefill(model):
+    """The last layer's states of texts that are padded on the right, in one chunk or several.
+
+    `mask` says which tokens are there, or else is what each head adds to its logits.
+    """
+    tokens, plain = inputs.shape[1], mask.dim() == 2
+    if (
+        tokens > config.prefill_tokens
+        and plain
+        and not torch.is_grad_enabled()
+        and can_prefill(model)
+    ):
         context = Context(model, tokens, config.cache_quantization)
         return map(context.read, inputs.split(config.prefill_tokens, 1))
     options = {"use_cache": False} if getattr(model.config, "use_cache", False) else {}
-    return iter([model(**_named(inputs), attention_mask=mask.long(), **options)[0]])
+    return iter(
+        [model(**_named(inputs), attention_mask=mask.long() if plain else mask, **options)[0]]
+    )
 
 
 class Context:

@@ -1,6 +1,7 @@
 """A pretrained language model as an encoder: its own tokenizer, LoRA, pooling."""
 
 from collections.abc import Callable, Collection, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +21,17 @@ from experts.encoders.backbone import (
     save_backbone,
 )
 from experts.encoders.encoder import Encoder, in_like_lengths
+from experts.encoders.morphology import NO_WORD, Morphology, Token
 from experts.encoders.pruning import drop_scripts, dropped_scripts
 from experts.errors import ExpertError
+from experts.lexicon import Lexicon
 from experts.quantization.layers import pack_layers, sharing_weights
 from experts.quantization.levels import Quantization
 from experts.text.normalisation import normalise
 
 _TOKENS_AT_ONCE = {"cpu": 512}  # small groups waste less on padding; a GPU wants large ones
 _TOKENS_ON_ACCELERATOR = 32_768
-_FOLDED = "folded.safetensors"
+_FOLDED, _MORPHOLOGY = "folded.safetensors", "morphology.safetensors"
 _PICKLES = (".bin", ".pt", ".pth", ".pkl", ".ckpt")
 # Positions and lengths -> the weight of each state. A causal model's later states have read more.
 _POOLINGS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
@@ -41,11 +44,19 @@ _POOLINGS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 class PretrainedEncoder(Encoder):
     config: PretrainedConfig
 
-    def __init__(self, config: PretrainedConfig, tokenizer: Any, model: Any) -> None:
+    def __init__(
+        self,
+        config: PretrainedConfig,
+        tokenizer: Any,
+        model: Any,
+        morphology: Morphology | None = None,
+    ) -> None:
         super().__init__()
         self.config = config
         self.tokenizer = tokenizer
         self.model = model
+        self.morphology = morphology
+        self.in_one_pass = False  # through the backbone, and not in groups of like length
         # The LoRA that is folded into the weights. It lets them be shared, merged or trained on.
         self.folded: lora.Factors = {}
         self.dimension = model.config.hidden_size
@@ -56,10 +67,27 @@ class PretrainedEncoder(Encoder):
         tokenizer, model = load_backbone(config.backbone, config.quantization, device)
         return cls(config, tokenizer, lora.with_lora(model, config, {}))
 
+    def read_morphemes(self, lexicon: Lexicon) -> None:
+        """From now on, if its config asks for that."""
+        if not (self.config.morpheme_inputs or self.config.word_attention):
+            return
+        try:
+            self.morphology = Morphology(self.config, lexicon, self.model).to(self.model.device)
+            self.embed(["a b", "a"])
+        except (AttributeError, KeyError, NotImplementedError, RuntimeError, ValueError) as error:
+            raise ExpertError(
+                f"the backbone '{self.config.backbone}' cannot take morpheme_inputs or "
+                f"word_attention ({str(error).partition(chr(10))[0][:120]}); turn them off"
+            ) from error
+
+    def with_model(self, model: Any, config: PretrainedConfig | None = None) -> "PretrainedEncoder":
+        return PretrainedEncoder(config or self.config, self.tokenizer, model, self.morphology)
+
     @classmethod
     def load(
         cls,
         config: PretrainedConfig,
+        lexicon: Lexicon,
         folder: Path,
         device: torch.device,
         lender: "PretrainedEncoder | None" = None,
@@ -77,6 +105,9 @@ class PretrainedEncoder(Encoder):
         encoder = cls(config, tokenizer, model)
         if (folder / _FOLDED).exists():
             encoder.folded = load_file(folder / _FOLDED)
+        encoder.read_morphemes(lexicon)
+        if encoder.morphology:
+            encoder.morphology.load_state_dict(load_file(folder / _MORPHOLOGY))
         return encoder.eval()
 
     def save(self, folder: Path) -> None:
@@ -85,6 +116,8 @@ class PretrainedEncoder(Encoder):
 
     def save_lora(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
+        if self.morphology:
+            save_file(self.morphology.state_dict(), folder / _MORPHOLOGY)
         if self.folded:
             save_file(self.folded, folder / _FOLDED)
         if lora.has_lora(self.model):
@@ -101,7 +134,7 @@ class PretrainedEncoder(Encoder):
             tokenizer = drop_scripts(tokenizer, backbone, scripts)
         pack_layers(model, level)
         config = self.config.model_copy(update={"quantization": level})
-        return PretrainedEncoder(config, tokenizer, model).eval()
+        return PretrainedEncoder(config, tokenizer, model, self.morphology).eval()
 
     @property
     def dropped_scripts(self) -> set[str]:
@@ -119,22 +152,28 @@ class PretrainedEncoder(Encoder):
 
     def resumed(self, config: PretrainedConfig) -> "PretrainedEncoder":
         backbone, factors = self.parts()
-        return PretrainedEncoder(config, self.tokenizer, lora.with_lora(backbone, config, factors))
+        copy = self.with_model(lora.with_lora(backbone, config, factors), config)
+        if self.morphology:
+            copy.morphology = deepcopy(self.morphology, {id(own := self.morphology.lexicon): own})
+        return copy
 
     @property
     def is_tuned(self) -> bool:
-        """Whether it knows its LoRA apart from its backbone."""
-        return bool(self.folded) or lora.has_lora(self.model)
+        """Whether all that it has learned is a LoRA, which it knows apart from its backbone."""
+        return (bool(self.folded) or lora.has_lora(self.model)) and not self.morphology
 
     def untuned(self) -> "PretrainedEncoder":
         return PretrainedEncoder(self.config, self.tokenizer, self.parts()[0])
 
     def weights(self) -> dict[str, Tensor]:
         """Whole layers, since a sum of LoRA's products is no product of sums of its factors."""
-        return lora.tuned_weights(self.resumed(self.config).model)
+        added = self.morphology.state_dict() if self.morphology else {}
+        return lora.tuned_weights(self.resumed(self.config).model) | added
 
     def with_weights(self, weights: dict[str, Tensor]) -> "PretrainedEncoder":
         copy = self.resumed(self.config)
+        if copy.morphology:
+            copy.morphology.load_state_dict(weights, strict=False)
         if self.config.quantization:
             lora.fit_lora(copy.model, weights)
         else:
@@ -167,11 +206,13 @@ class PretrainedEncoder(Encoder):
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         factors = [own for own in self.model.parameters() if own.requires_grad]
-        return [{"params": factors, "lr": self.config.training.learning_rate}]
+        rate = self.config.training.learning_rate
+        added = self.morphology.parameter_groups(rate) if self.morphology else []
+        return [{"params": factors, "lr": rate}, *added]
 
     def forward(self, texts: Sequence[str]) -> Tensor:
         limit = self.config.training_tokens if self.training else self.config.max_tokens
-        rows, device = self._tokens(texts, limit), self.model.device
+        (rows, marks), device = self._tokens([*map(normalise, texts)], limit), self.model.device
         padding = self.tokenizer.pad_token_id or 0
 
         def run(group: list[int]) -> Tensor:
@@ -182,21 +223,33 @@ class PretrainedEncoder(Encoder):
             mask = steps < lengths
             weights = _POOLINGS[self.pooling](steps, lengths) * mask
             pooled = torch.zeros((), device=device)
-            tokens = torch.tensor(padded, device=device)
-            for states in hidden_states(self.model, tokens, mask, self.config):
+            inputs = torch.tensor(padded, device=device)
+            if self.morphology:
+                read = [marks[i] for i in group]
+                inputs = self.morphology.inputs(self.model.get_input_embeddings()(inputs), read)
+                mask = self.morphology.attention(mask, read, is_causal(self.model))
+            for states in hidden_states(self.model, inputs, mask, self.config):
                 own, weights = weights.tensor_split([states.shape[1]], 1)
                 pooled = pooled + (states * own[..., None]).sum(1)
             return pooled
 
         budget = _TOKENS_AT_ONCE.get(device.type, _TOKENS_ON_ACCELERATOR)
+        budget = len(rows) * limit if self.in_one_pass else budget
         return nn.functional.normalize(in_like_lengths([*map(len, rows)], budget, run), dim=1)
 
-    def _tokens(self, texts: Sequence[str], limit: int) -> list[list[int]]:
-        encoded = self.tokenizer([*map(normalise, texts)], truncation=True, max_length=limit)
+    def _tokens(self, texts: list[str], limit: int) -> tuple[list[list[int]], list[list[Token]]]:
+        """Their numbers, and their morphemes if it reads those."""
+        encoded = self.tokenizer(
+            texts, truncation=True, max_length=limit, return_offsets_mapping=bool(self.morphology)
+        )
         rows: list[list[int]] = encoded["input_ids"]
+        marks = self.morphology.read(texts, encoded["offset_mapping"]) if self.morphology else []
         start = self.tokenizer.bos_token_id
         start = self.tokenizer.eos_token_id if start is None else start
-        if self.pooling != "weighted" or start is None:
-            return rows
         # A causal model's first state is much the same for any token, so a mark takes that place.
-        return [row if row[:1] == [start] else [start, *row][:limit] for row in rows]
+        for i, row in enumerate(rows if self.pooling == "weighted" and start is not None else ()):
+            if row[:1] != [start]:
+                rows[i] = [start, *row][:limit]
+                if marks:
+                    marks[i] = [NO_WORD, *marks[i]][:limit]
+        return rows, marks

@@ -184,7 +184,7 @@ class SmallEncoder(Encoder):
     def _compose(self, lemmas: Sequence[str]) -> Tensor:
         """[lemmas, dimension]: the sum of each lemma's pieces, weighted by their rarity."""
         spelt: set[str] = set()
-        if self.training and self.config.level == "word":
+        if self.training and self.config.level == "word" and self.config.fallback:
             spelt = set(compress(lemmas, (torch.rand(len(lemmas)) < _SPELT_SHARE).tolist()))
         bags = self.vocabulary.encode(lemmas, spelt)
         pieces = self._tensor(np.concatenate([np.empty(0, np.int64), *bags]))

@@ -14,7 +14,6 @@ from experts.matching import sparse
 Numbers = NDArray[np.int64]
 
 _LONGEST_FALLBACK = 4
-_MOST_PIECES = 200_000
 _LARGE_VOCABULARY = 20_000  # above this, pieces of one entry alone are not worth a row
 _CACHED_LEMMAS = 200_000
 
@@ -40,7 +39,7 @@ class Vocabulary:
         rows = [lexicon.lemmas(entry) for entry in entries]
         lemmas = sparse.vocabulary(rows)
         pieces = pieces_of(list(lemmas), lexicon, config)
-        if config.level == "word" and not config.composition:
+        if config.level == "word" and config.fallback and not config.composition:
             spellings = (ngrams(lemma, _LONGEST_FALLBACK) for lemma in lemmas)
             pieces = [own + spelling for own, spelling in zip(pieces, spellings, strict=True)]
         numbers = sparse.vocabulary(pieces)
@@ -54,7 +53,7 @@ class Vocabulary:
 
         frequency = sparse.frequencies(usage)
         least = 2 if len(numbers) > _LARGE_VOCABULARY else 1
-        commonest = np.argsort(-frequency, kind="stable")[:_MOST_PIECES]
+        commonest = np.argsort(-frequency, kind="stable")[: config.most_pieces]
         kept = commonest[(frequency[commonest] >= least) | is_word[commonest]]
         names = list(numbers)
         return cls(config, {names[k]: i for i, k in enumerate(kept)}, lexicon), usage[:, kept]

@@ -18,6 +18,7 @@ from moe.exchange.spreadsheet import check_output
 from moe.glossary.columns import Layout
 from moe.mixture.answers import Answer, Found
 from moe.mixture.filters import Filters
+from moe.reporting.page import write_report
 from moe.storage.manifest import folder_bytes
 
 log = logging.getLogger("moe")
@@ -204,6 +205,13 @@ def evaluate(arguments: Namespace) -> None:
         print(display.evaluation(evaluation))
 
 
+def report(arguments: Namespace) -> None:
+    write_report(
+        arguments.runs, arguments.out, queries=arguments.queries, overwrite=arguments.overwrite
+    )
+    log.info("Saved %s", arguments.out)
+
+
 def inspect(arguments: Namespace) -> None:
     inspection = ReverseDictionary.inspect(arguments.glossary, _layout(arguments))
     if arguments.json:
@@ -217,7 +225,7 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = (
         command.__name__: command
         for command in (find, coin, judge, train, index, quantize, estimate, evaluate, inspect)
     }
-    | {"route": route, "merge": merge}
+    | {"route": route, "merge": merge, "report": report}
     | glossary_commands.COMMANDS
     | subword_commands.COMMANDS
 )

@@ -72,6 +72,23 @@ def build_parser() -> ArgumentParser:
         "estimate", "tell what memory a Hugging Face model needs, before downloading it"
     )
 
+    report = verb("report", "turn finished runs into one HTML page, with no account")
+    report.add_argument(
+        "runs", nargs="+", type=Path, metavar="RUN", help="a model folder, or a folder of them"
+    )
+    report.add_argument(
+        "--out", type=Path, default=Path("report.html"), metavar="FILE", help="(report.html)"
+    )
+    report.add_argument(
+        "--queries",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="a table: term, description; default: the text that training held out",
+    )
+    report.add_argument("--overwrite", action="store_true", help="replace a file at --out")
+
     for command in (train, index, inspect):
         command.add_argument("glossary", nargs="+", metavar="GLOSSARY", help=_GLOSSARY)
         add_layout(command)
@@ -82,7 +99,7 @@ def build_parser() -> ArgumentParser:
     train.add_argument(
         "--config",
         metavar="NAME|FILE",
-        help="fast, base (default), english (for wordnet), causal or YAML",
+        help="fast, base (default), english (for wordnet), causal, large (for a GPU) or YAML",
     )
     train.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="override a config key"

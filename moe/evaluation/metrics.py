@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +39,13 @@ def summarise(found: NDArray[np.int64], seed: int = 0) -> dict[str, Estimate]:
         name: Estimate(value, *np.percentile([r[name] for r in resampled], [2.5, 97.5]).tolist())
         for name, value in _figures(found).items()
     }
+
+
+def paired_gain(ours: NDArray[Any], theirs: NDArray[Any], seed: int = 0) -> Estimate:
+    """The mean difference between two systems' scores on the same queries."""
+    gains = ours.astype(float) - theirs
+    resampled = np.random.default_rng(seed).choice(gains, (2 * _RESAMPLES, len(gains))).mean(1)
+    return Estimate(float(gains.mean()), *np.percentile(resampled, [2.5, 97.5]).tolist())
 
 
 def _figures(found: NDArray[np.int64]) -> dict[str, float]:

@@ -81,7 +81,9 @@ def _describe(config: ExpertConfig) -> str:
         return f"{config.weighting} matcher, {config.level} level"
     packed = f", at {config.quantization}" if config.quantization else ""
     if isinstance(config, PretrainedConfig):
-        return f"`{config.backbone}` with LoRA of rank {config.lora_rank}{packed}"
+        added = ", morpheme inputs" * config.morpheme_inputs
+        added += ", word attention" * config.word_attention
+        return f"`{config.backbone}` with LoRA of rank {config.lora_rank}{added}{packed}"
     if config.composition:
         packed = f", unknown words by {config.composition}{packed}"
     if not config.body:

@@ -8,7 +8,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from experts.lexicon import Lexicon
 from experts.text.normalisation import words
@@ -30,10 +30,19 @@ class Query:
     echoed: bool = False  # a synonym has the same definition, so the text is still indexed
 
 
+class Asked(NamedTuple):
+    text: str
+    right: list[int]
+
+
 @dataclass(frozen=True)
 class Holdout:
     queries: list[Query]
     documents: list[Document]  # without the held-out text
+
+    @property
+    def descriptions(self) -> list[Asked]:
+        return [Asked(own.text, [own.concept]) for own in self.queries if own.kind != "typed"]
 
 
 def hold_out(
@@ -67,7 +76,7 @@ def hold_out(
         if said:
             queries.append(Query(" ".join(said), i, echoed=uses[tuple(document.senses[0])] > 1))
     for i in generator.sample(range(len(documents)), count // 2):
-        queries.append(Query(_garble(generator.choice(documents[i].names), generator), i, "typed"))
+        queries.append(Query(garble(generator.choice(documents[i].names), generator), i, "typed"))
 
     # A wording that names two concepts is held out from both or from neither.
     labelled = {text: None for document in documents for text in document.descriptions}
@@ -102,7 +111,7 @@ def _run(said: list[str], length: int, generator: random.Random) -> list[str]:
     return said[start : start + length]
 
 
-def _garble(name: str, generator: random.Random) -> str:
+def garble(name: str, generator: random.Random) -> str:
     """A name as it might be half remembered: reordered, with slips and clipped endings."""
     parts = list(words(name)) or [name]
     generator.shuffle(parts)

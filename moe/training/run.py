@@ -18,6 +18,7 @@ from moe.errors import MoeError
 from moe.mixture.quantizing import check_concepts, dense_experts
 from moe.routing.model import Model
 from moe.storage.folder import save_model
+from moe.training.hardware import is_sharded
 from moe.training.plan import Lesson, Plan
 from moe.training.stages import train_pair
 from moe.training.subwords import input_stamps
@@ -48,14 +49,16 @@ def run_training(plan: Plan, out: Path, overwrite: bool, parent: bytes = b"") ->
         for name, lesson in plan.lessons.items():
             if name:
                 log.info("%s the pair '%s'", "Continuing" if lesson.parent else "Training", name)
-            started = time.monotonic()
+            started, kept = time.monotonic(), checkpoints / runs[name]
             try:
-                pair = train_pair(lesson, accelerator, tracker.of(name), checkpoints / runs[name])
+                pair = train_pair(lesson, accelerator, tracker.of(name, kept), kept)
             except ExpertError as error:
                 raise MoeError(str(error)) from error
             if pair:
                 pair.mixture.report["training seconds"] = round(time.monotonic() - started, 1)
                 pair.mixture.report["processes"] = accelerator.num_processes
+                if is_sharded(accelerator):
+                    pair.mixture.report["sharded"] = True
                 for expert in dense_experts(pair.mixture).values():
                     expert.encoder.cpu()
                 model = model.with_pairs({name: pair})

@@ -9,8 +9,9 @@ import torch
 from accelerate import Accelerator
 from accelerate.utils import broadcast, set_seed
 
-from experts.building import create_expert, create_pretrained, resume_expert
+from experts.building import create_expert, resume_expert
 from experts.config import LexicalConfig, PretrainedConfig
+from experts.encoders.pretrained import PretrainedEncoder
 from experts.encoders.small import SmallEncoder
 from experts.expert import Expert
 from experts.matching.dense import DenseExpert
@@ -27,7 +28,9 @@ from moe.routing.pair import Pair
 from moe.training.coining_loop import train_generator
 from moe.training.examples import batches, count_steps, training_examples
 from moe.training.expert_loop import train_expert
+from moe.training.hardware import backbone_device
 from moe.training.holdout import Holdout, hold_out
+from moe.training.joint import Material, joint_tasks
 from moe.training.lineage import origin
 from moe.training.plan import Lesson
 from moe.training.router_loop import fit_router, shortlist
@@ -37,6 +40,8 @@ from moe.training.tracking import Tracker
 from moe.training.validation import validate
 
 log = logging.getLogger("moe")
+
+_SAMPLE_ANSWERS = 50
 
 
 def train_pair(
@@ -64,6 +69,7 @@ def train_pair(
     if config.coining.enabled:
         start = parent.mixture.generator if parent else None
         mixture.generator = train_generator(documents, mixture.lexicon, config, tracker, start)
+    mixture.report["curves"] = tracker.curves()
     return Pair(mixture, glossary.concepts, build_index(mixture, documents, partial))
 
 
@@ -71,12 +77,12 @@ def _untrained(
     glossary: Glossary, documents: Sequence[Document], config: Config, accelerator: Accelerator
 ) -> tuple[Mixture, Holdout]:
     # A download that fails should do so before any time is spent.
-    pretrained: dict[str, Expert] = {}
+    pretrained = {}
     for name, own in config.experts.items():
         if isinstance(own, PretrainedConfig):
             set_seed(config.seed)
             with accelerator.main_process_first():
-                pretrained[name] = create_pretrained(own, accelerator.device)
+                pretrained[name] = PretrainedEncoder.create(own, backbone_device(accelerator))
 
     vectors = starting_vectors(config)
 
@@ -88,7 +94,8 @@ def _untrained(
     for name, own in config.experts.items():
         set_seed(config.seed)
         if isinstance(own, PretrainedConfig):
-            experts[name] = pretrained[name]
+            pretrained[name].read_morphemes(lexicon)
+            experts[name] = DenseExpert(pretrained[name])
         else:
             experts[name] = create_expert(
                 own, lexicon, entries, accelerator.device, vectors.get(name)
@@ -108,7 +115,8 @@ def _resumed(parent: Mixture, config: Config, accelerator: Accelerator) -> Mixtu
     mixture = Mixture(config, parent.lexicon, experts, parent.gate_tokens, new_router(config))
     mixture.router.load_state_dict(parent.router.state_dict())
     for expert in dense_experts(mixture).values():
-        expert.encoder.to(accelerator.device)
+        small = isinstance(expert.encoder, SmallEncoder)
+        expert.encoder.to(accelerator.device if small else backbone_device(accelerator))
     sources = parent.report["trained on"]
     mixture.report = {"trained on": sources, "origin": origin(parent.config, parent.report)}
     return mixture
@@ -134,6 +142,11 @@ def _train_experts(
     config, glossary, among = mixture.config, lesson.glossary, _rehearsed(lesson)
     positions = {concept.term: i for i, concept in enumerate(glossary.concepts)}
     related = [[positions[t] for t in c.related if t in positions] for c in glossary.concepts]
+    material = Material(glossary.concepts, documents, mixture.lexicon)
+    tasks = {
+        name: joint_tasks(name, expert.encoder, material, config.seed)
+        for name, expert in dense_experts(mixture).items()
+    }
     guide: SmallEncoder | None = None  # the latest small expert finds the hard negatives
     for name, own in config.experts.items():
         expert = mixture.experts[name]
@@ -151,7 +164,7 @@ def _train_experts(
             expert.encoder,
             batches(pairs, own.training, config.seed, meanings),
             count_steps(len(pairs), own.training),
-            own.training.temperature,
+            tasks[name],
             config=config,
             accelerator=accelerator,
             tracker=tracker,
@@ -164,7 +177,7 @@ def _train_experts(
 def _train_router(mixture: Mixture, index: Index, holdout: Holdout, tracker: Tracker) -> None:
     """With no description to learn from, the router keeps its starting weights."""
     scorer = Scorer(mixture, index, NameTable(document.names for document in holdout.documents))
-    descriptions = [query for query in holdout.queries if query.kind != "typed"]
+    descriptions = holdout.descriptions
     mixture.report["held-out descriptions"] = len(descriptions)
 
     def log_step(step: int, figures: dict[str, float], gates: list[float]) -> None:
@@ -176,5 +189,5 @@ def _train_router(mixture: Mixture, index: Index, holdout: Holdout, tracker: Tra
         fit_router(mixture.router, shortlist(scorer, holdout.queries), log_step)
         validation = validate(scorer, descriptions, holdout.documents)
         mixture.report |= validation.figures
-        tracker.log_results(validation.figures, validation.answers)
+        tracker.log_results(validation.figures, validation.answers[:_SAMPLE_ANSWERS])
     mixture.thresholds = derive_thresholds(scorer, holdout)

@@ -40,15 +40,22 @@ def derive_thresholds(scorer: Scorer, holdout: Holdout) -> Thresholds:
     )
 
 
+def held_out(
+    mixture: Mixture, documents: Sequence[Document], index: Index
+) -> tuple[Holdout, Scorer]:
+    """Queries from an indexed glossary, and a scorer that has not indexed their text."""
+    holdout = hold_out(documents, mixture.lexicon, mixture.config.router, mixture.config.seed)
+    names = NameTable(document.names for document in documents)
+    return holdout, Scorer(mixture, build_index(mixture, holdout.documents, index), names)
+
+
 def reindex(
     mixture: Mixture, concepts: Sequence[Concept], earlier: Index | None = None
 ) -> tuple[Mixture, Index]:
     """The index of another glossary, and the mixture with that glossary's thresholds and words."""
     documents = [Document.of(concept) for concept in concepts]
     index = build_index(mixture, documents, earlier)
-    holdout = hold_out(documents, mixture.lexicon, mixture.config.router, mixture.config.seed)
-    names = NameTable(document.names for document in documents)
-    scorer = Scorer(mixture, build_index(mixture, holdout.documents, index), names)
+    holdout, scorer = held_out(mixture, documents, index)
     generator = mixture.generator and restocked(mixture.generator, mixture.lexicon, documents)
     thresholds = derive_thresholds(scorer, holdout)
     return replace(mixture, thresholds=thresholds, generator=generator), index

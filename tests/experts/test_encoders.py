@@ -55,7 +55,7 @@ def test_a_body_reads_word_order_and_ignores_padding(lexicon, sample, causal):
 
 @pytest.mark.parametrize("kind", ["backbone", "causal_backbone"])
 @pytest.mark.parametrize("quantization", [None, *BITS])
-def test_lora_trains_and_survives_saving(request, kind, tmp_path, quantization, device):
+def test_lora_trains_and_survives_saving(request, kind, tmp_path, quantization, device, lexicon):
     backbone = str(request.getfixturevalue(kind))
     config = PretrainedConfig(backbone=backbone, quantization=quantization, lora_rank=4)
     torch.manual_seed(0)
@@ -69,7 +69,7 @@ def test_lora_trains_and_survives_saving(request, kind, tmp_path, quantization, 
 
     encoder.finish()
     encoder.save(tmp_path)
-    loaded = PretrainedEncoder.load(config, tmp_path, device)
+    loaded = PretrainedEncoder.load(config, lexicon, tmp_path, device)
     for kept in (encoder, loaded):
         assert torch.allclose(kept.embed(TEXTS), trained, atol=1e-4)
     levels = {module.level for module in loaded.modules() if isinstance(module, PackedMatrix)}
@@ -112,7 +112,7 @@ def test_a_causal_expert_pools_alike_in_a_batch_and_in_chunks(causal_backbone, p
     assert errors[0] < errors[1] < errors[2] < 0.1 and errors[0] < 1e-3
 
 
-def test_a_pickled_backbone_is_refused(backbone, tmp_path):
+def test_a_pickled_backbone_is_refused(backbone, tmp_path, lexicon):
     from safetensors.torch import load_file
 
     folder = shutil.copytree(backbone, tmp_path / "pickled")
@@ -122,4 +122,6 @@ def test_a_pickled_backbone_is_refused(backbone, tmp_path):
         PretrainedEncoder.create(PretrainedConfig(backbone=str(folder)), torch.device("cpu"))
     shutil.move(folder, tmp_path / "backbone")
     with pytest.raises(ExpertError, match="may be a pickle"):
-        PretrainedEncoder.load(PretrainedConfig(backbone="any"), tmp_path, torch.device("cpu"))
+        PretrainedEncoder.load(
+            PretrainedConfig(backbone="any"), lexicon, tmp_path, torch.device("cpu")
+        )

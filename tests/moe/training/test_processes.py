@@ -8,15 +8,40 @@ import subprocess
 import sys
 import time
 
+import pytest
 import torch
 from safetensors.torch import load_file
 
 from moe import ReverseDictionary
+from moe.config import PRESETS, load_config
 
 
 def train_arguments(out, overrides, *more):
     settings = [part for k, v in overrides.items() for part in ("--set", f"{k}={json.dumps(v)}")]
     return ["-m", "moe", "train", "sample", *more, "--config", "fast", "--out", str(out), *settings]
+
+
+def train_twice(tmp_path, launch, overrides, *more):
+    """Into `two` under `accelerate launch` with these options, and into `one` without it."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    launch = [sys.executable, "-m", "accelerate.commands.launch", *launch]
+    launch += ["--main_process_port", port]
+    # The same thread count in both runs, as rounding decides which hard negatives share a batch.
+    environment = os.environ | {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1"}
+    overrides = overrides | {"mixed_precision": "no", "coining.enabled": False, "router.steps": 5}
+    for run, start in {"two": launch, "one": [sys.executable]}.items():
+        command = [*start, *train_arguments(tmp_path / run, overrides, *more)]
+        subprocess.run(command, env=environment, check=True, timeout=200)
+
+
+def assert_same_losses(tmp_path, part, experts):
+    one, two = (report(tmp_path / run / part) for run in ("one", "two"))
+    assert (one["processes"], two["processes"]) == (1, 2)
+    for name in experts:
+        losses = one["curves"][name]["loss"]
+        assert len(set(losses)) > 1
+        assert two["curves"][name]["loss"] == pytest.approx(losses, abs=2e-3)
 
 
 def report(folder):
@@ -44,22 +69,14 @@ def test_two_processes_train_as_one_does_on_the_same_batches(
         "experts.packed.training": {"epochs": 1},
         "experts.spelt": {"kind": "small", "level": "word", "composition": "cnn", "dimension": 8},
         "experts.spelt.training": {"epochs": 1},
-        "router.steps": 5,
-        "coining.enabled": False,
         "switch.batch_size": 1,
         **{f"pairs.{name}.experts": {"packed": None, "spelt": None} for name in ("lone", "few")},
         "pairs.few.experts.morpheme.training.batch_size": 2,
     }
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = str(free.getsockname()[1])
-    launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu"]
-    launch += ["--num_processes", "2", "--main_process_port", port]
-    # The same thread count in both runs, as rounding decides which hard negatives share a batch.
-    environment = os.environ | {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1"}
-    for run, start in {"two": launch, "one": [sys.executable]}.items():
-        command = [*start, *train_arguments(tmp_path / run, overrides, *more)]
-        subprocess.run(command, env=environment, check=True, timeout=200)
-    assert report(tmp_path / "two" / "pairs" / "2")["processes"] == 2
+    train_twice(
+        tmp_path, ["--config_file", PRESETS / "accelerate/multi-gpu.yaml"], overrides, *more
+    )
+    assert_same_losses(tmp_path, "pairs/0", ["morpheme", "lm", "packed"])
     for pair, expert in itertools.product("012", ("morpheme", "lm")):
         one, two = (
             load_file(tmp_path / run / "index" / pair / f"{expert}.safetensors")["lead"].float()
@@ -73,6 +90,21 @@ def test_two_processes_train_as_one_does_on_the_same_batches(
     assert all(torch.allclose(one[name], two[name], atol=1e-3) for name in one)
     one, two = (load_file(tmp_path / run / "switch/model.safetensors") for run in ("one", "two"))
     assert all(one[name].isfinite().all() and one[name].equal(two[name]) for name in one)
+
+
+def test_the_large_preset_reaches_the_same_loss_with_its_backbone_sharded(tmp_path, backbone):
+    own = load_config("large").experts["pretrained"].model_dump() | {"backbone": str(backbone)}
+    own["training"] |= {"epochs": 1, "batch_size": 151, "chunk_size": 64, "sentences": 1}
+    overrides = {f"experts.{name}": None for name in ("word", "morpheme", "character")}
+    launch = ["--config_file", PRESETS / "accelerate/fsdp.yaml"]
+    train_twice(tmp_path, launch, overrides | {"experts.lm": own})
+    assert_same_losses(tmp_path, "", ["lm"])
+    assert report(tmp_path / "two")["sharded"] and "sharded" not in report(tmp_path / "one")
+    one, two = (
+        ReverseDictionary.load(tmp_path / run).find("чим міряють вологість", experts=["lm"])
+        for run in ("one", "two")
+    )
+    assert two.results[0].score == pytest.approx(one.results[0].score, rel=0.05)
 
 
 def test_a_killed_run_resumes_to_the_same_bytes(tmp_path, tiny, caplog):

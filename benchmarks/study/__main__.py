@@ -1,0 +1,46 @@
+"""The paper's claims, measured: python -m benchmarks.study [PART ...]
+
+Every trained model and result is kept, so the same command resumes it.
+"""
+
+import argparse
+from collections.abc import Callable
+
+from benchmarks.reporting import RESULTS, print_table, save_results
+from benchmarks.study import cosines, experts, mixtures, routers
+from benchmarks.study.comparison import Comparison
+
+PARTS: dict[str, Callable[[], Comparison]] = {
+    "levels": experts.levels,
+    "alone": mixtures.alone,
+    "without": mixtures.without,
+    "routers": routers.routers,
+    "remedies": routers.remedies,
+    "fusions": mixtures.fusions,
+    "joint": experts.joint,
+    "proposals": experts.proposals,
+}
+
+
+def main() -> None:
+    parser, known = argparse.ArgumentParser(description=__doc__), [*PARTS, "cosines"]
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(known))
+    asked = parser.parse_args().parts or known
+    if unknown := set(asked) - set(known):
+        parser.error(f"no part {', '.join(sorted(unknown))}; choose from {', '.join(known)}")
+    (folder := RESULTS / "study").mkdir(parents=True, exist_ok=True)
+    for name in asked:
+        if name == "cosines":
+            results, tables = cosines.measure(folder)
+        else:
+            comparison = PARTS[name]()
+            comparison.plot(folder / f"{name}.png")
+            comparison.save_ranks(folder / f"{name}.csv")
+            results, tables = comparison.results(), [comparison.table()]
+        save_results(f"study/{name}", results)
+        for header, *rows in tables:
+            print_table(header, rows)
+
+
+if __name__ == "__main__":
+    main()

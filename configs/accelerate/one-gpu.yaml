@@ -1,0 +1,4 @@
+compute_environment: LOCAL_MACHINE
+distributed_type: "NO"
+mixed_precision: bf16
+num_processes: 1
