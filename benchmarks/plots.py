@@ -70,3 +70,20 @@ def plot_memory(
     figure.supxlabel("tokens; at a hollow point the cache was filled directly", fontsize=11)
     figure.supylabel("peak memory over the program's idle size, MB", fontsize=11)
     figure.savefig(path, dpi=100)
+
+
+def plot_frontier(points: Mapping[str, tuple[float, Sequence[float]]], path: Path) -> None:
+    """Each system's milliseconds, and its accuracy with the ends of its interval."""
+    figure = Figure(figsize=(7.5, 3.9), layout="constrained")
+    axes = figure.subplots()
+    for name, (time, (value, low, high)) in points.items():
+        colour, left = (_OURS if "Morphemoe" in name else "#6b737b"), name.endswith("fast")
+        axes.errorbar(time, value, [[value - low], [high - value]], fmt="o", color=colour, lw=0.8)
+        side = {"xytext": (-8 if left else 8, 0), "ha": "right" if left else "left", "va": "center"}
+        axes.annotate(name, (time, value), textcoords="offset points", color=colour, **side)  # type: ignore[arg-type]
+    axes.set(xscale="log", xlabel="one query, ms", ylabel="right term among the first 10")
+    axes.set_xlim(right=7 * max(time for time, _ in points.values()))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.set_title("503 descriptions, 5,022 physics concepts, two CPU cores", fontsize=10)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=100)

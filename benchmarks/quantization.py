@@ -13,7 +13,7 @@ from benchmarks.memory.subjects import backbone
 from benchmarks.models import trained
 from benchmarks.processes import measure_process
 from benchmarks.reporting import CACHE, print_table, save_results, share
-from benchmarks.speed import peer_folder, time_model, time_peer
+from benchmarks.speed.queries import asked, peer_folder, time_model, time_peer
 from benchmarks.tasks import descriptions
 from experts.quantization.layers import weight_bytes
 from experts.quantization.levels import BITS, BLOCK
@@ -48,8 +48,7 @@ def rounding(path: Path) -> dict[str, dict[str, float]]:
 
 def levels() -> dict[str, dict[str, Any]]:
     task = descriptions()
-    queries = [query.description for query in task.queries]
-    np.random.default_rng(0).shuffle(queries)
+    queries = asked(task)
     results: dict[str, dict[str, Any]] = {}
     for preset, chosen in (("base", list(BITS)), ("fast", ["q5"])):
         source = trained(task, preset)
@@ -65,11 +64,11 @@ def levels() -> dict[str, dict[str, Any]]:
                 ranks = np.array(ReverseDictionary.load(folder).evaluate(task.queries).ranks)
                 row["change at 10"] = vars(lead(ranks, whole, 10))
             accuracy = {f"acc@{rank}": float(np.mean(ranks <= rank)) for rank in (1, 10)}
-            figures = {"MB on disk": folder_bytes(folder) / 1e6, **time_model(folder, queries)}
+            figures = {"MB on disk": folder_bytes(folder) / 1e6, **time_model(folder, *queries)}
             results[f"{preset}, {level or 'float32'}"] = figures | accuracy | row
     peer = "sentence-transformers"
     folder = peer_folder(peer, "physics", task.indexed)
-    results[peer] = {"MB on disk": folder_bytes(folder) / 1e6, **time_peer(peer, folder, queries)}
+    results[peer] = {"MB on disk": folder_bytes(folder) / 1e6, **time_peer(peer, folder, *queries)}
     return results
 
 

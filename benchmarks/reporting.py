@@ -1,5 +1,6 @@
 """Where data and results are, and the forms that results take."""
 
+import argparse
 import json
 import os
 import platform
@@ -19,6 +20,16 @@ def data_folder() -> Path:
     if "MOE_DATA" not in os.environ:
         raise MoeError("set MOE_DATA to the folder that holds descriptions/, english/ and physics/")
     return Path(os.environ["MOE_DATA"])
+
+
+def asked_parts(description: str, known: Sequence[str]) -> Sequence[str]:
+    """Those that the command line names, or all."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(known))
+    asked: Sequence[str] = parser.parse_args().parts or known
+    if unknown := set(asked) - set(known):
+        parser.error(f"no part {', '.join(sorted(unknown))}; choose from {', '.join(known)}")
+    return asked
 
 
 def save_results(name: str, results: dict[str, Any]) -> None:

@@ -1,13 +1,11 @@
-"""From an expert's config to the expert: a new one for training, or a saved one."""
+"""From an expert's config to an expert that can be trained."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import torch
 
-from experts.config import ExpertConfig, LexicalConfig, PretrainedConfig, SmallConfig
+from experts.config import ExpertConfig, LexicalConfig, SmallConfig
 from experts.embeddings.space import Space
-from experts.encoders.pretrained import PretrainedEncoder
 from experts.encoders.small import SmallEncoder
 from experts.expert import Expert
 from experts.lexicon import Lexicon
@@ -34,18 +32,3 @@ def resume_expert(trained: Expert, config: ExpertConfig, lexicon: Lexicon) -> Ex
         return LexicalExpert(config, lexicon)
     assert isinstance(trained, DenseExpert)
     return DenseExpert(trained.encoder.resumed(config))
-
-
-def load_expert(
-    config: ExpertConfig,
-    lexicon: Lexicon,
-    folder: Path,
-    device: torch.device,
-    lender: PretrainedEncoder | None = None,
-) -> Expert:
-    """`lender` has the backbone, if the folder does not."""
-    if isinstance(config, LexicalConfig):
-        return LexicalExpert(config, lexicon)
-    if isinstance(config, PretrainedConfig):
-        return DenseExpert(PretrainedEncoder.load(config, lexicon, folder, device, lender))
-    return DenseExpert(SmallEncoder.load(config, lexicon, folder).to(device))

@@ -156,6 +156,11 @@ class SmallConfig(DenseConfig, LevelConfig):
     )
     bare: dict[PooledChannel | AlignedChannel, float] | None = None
 
+    @property
+    def is_a_sum(self) -> bool:
+        """Of rows of a plain table, with no network."""
+        return not (self.body or self.composition or self.quantization)
+
     @model_validator(mode="after")
     def _only_words_are_composed(self) -> "SmallConfig":
         if self.composition and self.level != "word":

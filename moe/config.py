@@ -68,6 +68,7 @@ class Config(BaseModel):
     switch: SwitchConfig = SwitchConfig()
     replay: float = Field(0.5, ge=0)  # old concepts that a continued model sees, for each new one
     mixed_precision: Literal["no", "fp16", "bf16"] | None = None  # unset: as accelerate launched
+    export_onnx: bool = True  # the experts' networks, for answering on a CPU
     checkpoint_seconds: float = Field(60, ge=0)
     tracking: Tracking = Tracking()
 

@@ -336,15 +336,21 @@ class ReverseDictionary:
     ) -> ReverseDictionary:
         """The same experts over another glossary, with no training. Saved if `out` is given.
 
-        A term that is in both glossaries keeps its labelled descriptions.
+        A term that is in both glossaries keeps its labelled descriptions. Under
+        `accelerate launch` all processes must call this, and the main one saves.
         """
         from moe.routing.deriving import reindexed
+        from moe.training.processes import launched
 
         _check_out(out, overwrite)
         labelled = gather_labelled(descriptions)
         read = carry_over(self.concepts, as_glossary(glossary, layout, marks=False))
         model = reindexed(self._model, with_descriptions(read, labelled).concepts)
-        return self._made(model, out, overwrite)
+        if not (state := launched()):
+            return self._made(model, out, overwrite)
+        state.wait_for_everyone()  # each has checked that `out` is free
+        with state.main_process_first():
+            return self._made(model, out if state.is_main_process else None, overwrite)
 
     def quantize(
         self,

@@ -1,82 +1,54 @@
 """Fusion: the experts' channels and the gates -> what each expert adds to a candidate's score.
 
-Shapes: Q queries, C channels, E experts, N candidates.
+With Q queries, C channels, E experts and N candidates: [Q, C, N] and [Q, E] -> [Q, E, N].
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-import torch
-from torch import Tensor, nn
+from router.arrays import Array, Weights, constant, library, linear
 
-Weights = Sequence[Sequence[float]]  # for each expert, the starting weight of each channel
-
-_HIDDEN = 16
+HIDDEN = 16
+FIXED = ("fusion.start", "fusion.members")  # each channel's starting weight; its expert, [E, C]
 
 
-class Concat(nn.Module):
+def concat(weights: Weights, channels: Array, gates: Array) -> Array:
     """A gated sum. For cosines, that is one product of the concatenated vectors."""
-
-    start: Tensor
-    members: Tensor
-
-    def __init__(self, weights: Weights) -> None:
-        super().__init__()
-        owners = torch.tensor([expert for expert, own in enumerate(weights) for _ in own])
-        self.register_buffer("start", torch.tensor([float(w) for own in weights for w in own]))
-        self.register_buffer(
-            "members", nn.functional.one_hot(owners).T.float().contiguous()
-        )  # [E, C]
-        self.weights = nn.Parameter(self.start.clone())
-
-    def forward(self, channels: Tensor, gates: Tensor) -> Tensor:
-        """[Q, C, N] and [Q, E] -> [Q, E, N]"""
-        # Equal gates leave each expert at its own weights.
-        return (len(self.members) * gates[..., None] * self.members * self.weights) @ channels
-
-    def drift(self) -> Tensor:
-        """The squared distance from the starting point."""
-        return (self.weights - self.start).square().sum()
+    # Equal gates leave each expert at its own weights.
+    own = weights["fusion.members"] * weights["fusion.weights"]
+    return (len(own) * gates[..., None] * own) @ channels
 
 
-class _Corrected(Concat):
-    """A gated sum with a small network over each candidate's channels, which starts at zero."""
-
-    def __init__(self, weights: Weights) -> None:
-        super().__init__(weights)
-        self.hidden = nn.Linear(len(self.start), _HIDDEN)
-        self.out = nn.Linear(_HIDDEN, len(weights), bias=False)
-        nn.init.zeros_(self.out.weight)
-
-    def correction(self, channels: Tensor, gates: Tensor) -> Tensor:
-        """[Q, E, N]. It reads only experts that were picked, as the others do not run."""
-        picked = (gates > 0).float() @ self.members
-        features = (channels * picked[..., None]).asinh().mT
-        corrections: Tensor = self.out(self.hidden(features).tanh()).mT
-        return corrections
-
-    def drift(self) -> Tensor:
-        return super().drift() + self.out.weight.square().sum() / _HIDDEN
-
-
-class Attention(_Corrected):
+def attention(weights: Weights, channels: Array, gates: Array) -> Array:
     """Each candidate attends to the experts, with the query's gates as its prior."""
-
-    def forward(self, channels: Tensor, gates: Tensor) -> Tensor:
-        attention = self.correction(channels, gates).exp()
-        total = (attention * gates[..., None].detach()).sum(1, keepdim=True)
-        return super().forward(channels, gates) * attention / total
+    odds = library(channels).exp(_correction(weights, channels, gates))
+    total = (odds * constant(gates)[..., None]).sum(axis=1, keepdims=True)
+    return concat(weights, channels, gates) * odds / total
 
 
-class Mlp(_Corrected):
+def mlp(weights: Weights, channels: Array, gates: Array) -> Array:
     """A perceptron adds to each expert's part what a sum cannot express."""
-
-    def forward(self, channels: Tensor, gates: Tensor) -> Tensor:
-        extra = len(self.members) * gates[..., None] * self.correction(channels, gates)
-        return super().forward(channels, gates) + extra
+    extra = gates.shape[1] * gates[..., None] * _correction(weights, channels, gates)
+    return concat(weights, channels, gates) + extra
 
 
-FUSIONS: dict[str, Callable[[Weights], Concat]] = {
-    "concat": Concat,
-    "attention": Attention,
-    "mlp": Mlp,
+def _correction(weights: Weights, channels: Array, gates: Array) -> Array:
+    """A small network over each candidate's channels, which starts at zero.
+
+    It reads only experts that were picked, as the others do not run.
+    """
+    xp, picked = library(channels), constant(gates) @ weights["fusion.members"] > 0
+    hidden = linear(weights, "fusion.hidden.", xp.asinh(channels * picked[..., None]).mT)
+    return linear(weights, "fusion.out.", xp.tanh(hidden)).mT
+
+
+def fusion_drift(weights: Weights) -> Array:
+    moved = ((weights["fusion.weights"] - weights["fusion.start"]) ** 2).sum()
+    out = weights.get("fusion.out.weight")
+    return moved if out is None else moved + (out**2).sum() / HIDDEN
+
+
+FUSIONS: dict[str, Callable[[Weights, Array, Array], Array]] = {
+    "concat": concat,
+    "attention": attention,
+    "mlp": mlp,
 }

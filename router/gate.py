@@ -1,47 +1,56 @@
 """The gate: a one-layer language model that reads a query and weighs the experts."""
 
-import torch
-from torch import Tensor, nn
+from router.arrays import Array, Weights, among_largest, constant, library, linear, softmax
 
 PADDING = 0
-MAX_TOKENS = 32
+MAX_TOKENS, HEADS = 32, 4
 
 _NAME_GAIN = 10.0  # lets the shift for names learn faster than the rest
 _HEAD_FREEDOM = 0.5  # relative to the fusion weights; more did worse on real descriptions
 
 
-class Gate(nn.Module):
-    def __init__(self, vocabulary: int, width: int, experts: int) -> None:
-        super().__init__()
-        self.tokens = nn.Embedding(vocabulary, width, padding_idx=PADDING)
-        self.positions = nn.Parameter(torch.randn(MAX_TOKENS, width) * 0.1)
-        nn.init.normal_(self.tokens.weight, std=0.1)
-        self.layer = nn.TransformerEncoderLayer(
-            width, 4, 2 * width, 0.0, batch_first=True, norm_first=True
-        )
-        self.head = nn.Linear(width, experts, bias=False)
-        nn.init.normal_(self.head.weight, std=0.01)
-        self.for_names = nn.Parameter(torch.zeros(experts))
+def gate_logits(weights: Weights, tokens: Array, likeness: Array) -> Array:
+    """[queries, experts], from padded tokens, of which each query has one or more.
 
-    def forward(self, tokens: Tensor, likeness: Tensor) -> Tensor:
-        """Logits, [queries, experts], from padded tokens, of which each query has one or more.
-
-        `likeness`, from 0 to 1, is how much each query resembles a name. Tokens cannot tell a
-        garbled name from a short description, and the two need opposite experts.
-        """
-        present = tokens != PADDING
-        states = self.tokens(tokens) + self.positions[: tokens.shape[1]]
-        states = self.layer(states, src_key_padding_mask=~present)
-        pooled = (nn.functional.layer_norm(states, states.shape[2:]) * present[..., None]).sum(1)
-        logits: Tensor = self.head(pooled / present.sum(1, keepdim=True))
-        return logits + _NAME_GAIN * likeness[:, None] * self.for_names
-
-    def drift(self) -> Tensor:
-        """How much the gate leans on the words, which a few hundred queries soon overfit."""
-        return self.head.weight.square().sum() / _HEAD_FREEDOM
+    `likeness`, from 0 to 1, is how much each query resembles a name. Tokens cannot tell a
+    garbled name from a short description, and the two need opposite experts.
+    """
+    present = tokens != PADDING
+    states = weights["gate.tokens.weight"][tokens] + weights["gate.positions"][: tokens.shape[1]]
+    states = _normed(encoder_layer(weights, "gate.layer.", states, present)) * present[..., None]
+    pooled = states.sum(1) / present.sum(1, dtype=states.dtype)[:, None]
+    for_names = _NAME_GAIN * likeness[:, None] * weights["gate.for_names"]
+    return linear(weights, "gate.head.", pooled) + for_names
 
 
-def keep_top(shares: Tensor, k: int | None) -> Tensor:
+def encoder_layer(weights: Weights, name: str, states: Array, present: Array) -> Array:
+    """With the weights of torch's `TransformerEncoderLayer`, normalising first."""
+
+    def normed(key: str) -> Array:
+        return _normed(states) * weights[f"{name}{key}.weight"] + weights[f"{name}{key}.bias"]
+
+    split = linear(weights, f"{name}self_attn.in_proj_", normed("norm1"))
+    split = split.reshape(*states.shape[:2], 3, HEADS, -1)
+    queries, keys, values = (split[:, :, part].swapaxes(1, 2) for part in range(3))
+    logits = queries @ keys.mT / queries.shape[-1] ** 0.5
+    attention = softmax(library(logits).where(present[:, None, None], logits, -1e9))
+    attended = (attention @ values).swapaxes(1, 2).reshape(states.shape)
+    states = states + linear(weights, f"{name}self_attn.out_proj.", attended)
+    hidden = linear(weights, f"{name}linear1.", normed("norm2"))
+    return states + linear(weights, f"{name}linear2.", hidden * (hidden > 0))
+
+
+def _normed(states: Array) -> Array:
+    centred = states - states.sum(axis=-1, keepdims=True) / states.shape[-1]
+    return centred / ((centred**2).sum(axis=-1, keepdims=True) / states.shape[-1] + 1e-5) ** 0.5
+
+
+def gate_drift(weights: Weights) -> Array:
+    """How much the gate leans on the words, which a few hundred queries soon overfit."""
+    return (weights["gate.head.weight"] ** 2).sum() / _HEAD_FREEDOM
+
+
+def keep_top(shares: Array, k: int | None) -> Array:
     """Zero all but each query's k largest shares, and make those sum to one.
 
     The divisor carries no gradient. Otherwise a lone pick would be 1 whatever the gate said,
@@ -49,5 +58,5 @@ def keep_top(shares: Tensor, k: int | None) -> Tensor:
     """
     if k is None or k >= shares.shape[1]:
         return shares
-    kept = shares * torch.zeros_like(shares).scatter(1, shares.topk(k).indices, 1.0)
-    return kept / kept.sum(1, keepdim=True).detach()
+    kept = shares * among_largest(shares, k)
+    return kept / constant(kept.sum(axis=1, keepdims=True))

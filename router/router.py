@@ -1,39 +1,45 @@
 """The gate and the fusion together."""
 
-import torch
-from torch import Tensor, nn
+from dataclasses import dataclass
 
+from router.arrays import Array, Weights, library, softmax, trainable
 from router.config import RouterConfig
-from router.fusion import FUSIONS, Weights
-from router.gate import Gate, keep_top
+from router.fusion import FIXED, FUSIONS, fusion_drift
+from router.gate import gate_drift, gate_logits, keep_top
 
 
-def standardise(scores: Tensor) -> Tensor:
+def standardise(scores: Array) -> Array:
     """Put a channel's scores of all candidates (the last axis) on one scale for every query."""
-    centred = scores - scores.mean(-1, keepdim=True)
-    spread = torch.linalg.vector_norm(centred, dim=-1, keepdim=True) / scores.shape[-1] ** 0.5
-    return centred.div_(spread + 1e-3)
+    centred = scores - scores.mean(axis=-1, keepdims=True)
+    variance = library(scores).linalg.vecdot(centred, centred)[..., None] / scores.shape[-1]
+    centred /= variance**0.5 + 1e-3
+    return centred
 
 
-class Router(nn.Module):
-    def __init__(self, config: RouterConfig, vocabulary: int, weights: Weights) -> None:
-        super().__init__()
-        self.config = config
-        self.gate = Gate(vocabulary, config.width, len(weights))
-        self.fusion = FUSIONS[config.fusion](weights)
-        self.popularity = nn.Parameter(torch.tensor(config.popularity))
+@dataclass(frozen=True, eq=False)
+class Router:
+    config: RouterConfig
+    weights: Weights
 
-    def route(self, tokens: Tensor, likeness: Tensor) -> tuple[Tensor, Tensor]:
+    def trainable(self) -> "Router":
+        """The same router in torch. Training it changes this one."""
+        return Router(self.config, trainable(self.weights, FIXED))
+
+    def route(self, tokens: Array, likeness: Array) -> tuple[Array, Array]:
         """Each expert's share, and its gate, which is zero where it is not picked: [Q, E]."""
-        shares = self.gate(tokens, likeness).softmax(1)
+        shares = softmax(gate_logits(self.weights, tokens, likeness))
         return shares, keep_top(shares, self.config.top_k)
 
-    def forward(self, channels: Tensor, gates: Tensor, popularity: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits [Q, N] and each expert's part in them [Q, E, N], from standardised channels."""
-        parts = self.fusion(channels, gates)
-        return parts.sum(1) + self.popularity * popularity, parts
+    def fusion(self, channels: Array, gates: Array) -> Array:
+        """Each expert's part in the logits, [Q, E, N], from standardised channels."""
+        return FUSIONS[self.config.fusion](self.weights, channels, gates)
 
-    def drift(self) -> Tensor:
+    def __call__(self, channels: Array, gates: Array, popularity: Array) -> tuple[Array, Array]:
+        """Logits [Q, N], and the experts' parts."""
+        parts = self.fusion(channels, gates)
+        return parts.sum(1) + self.weights["popularity"] * popularity, parts
+
+    def drift(self) -> Array:
         """The squared distance from the starting point."""
-        moved = (self.popularity - self.config.popularity).square()
-        return self.gate.drift() + self.fusion.drift() + moved
+        moved = (self.weights["popularity"] - self.config.popularity) ** 2
+        return gate_drift(self.weights) + fusion_drift(self.weights) + moved

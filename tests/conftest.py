@@ -60,6 +60,7 @@ def tiny():
         **{f"experts.{name}.dimension": 48 for name in small},
         **{f"experts.{name}.training.epochs": 3 for name in small},
         "router.steps": 30,
+        "export_onnx": False,
         "coining.enabled": False,
     }
 

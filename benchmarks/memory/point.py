@@ -10,15 +10,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from experts.building import load_expert
 from experts.context.prefill import Context
 from experts.encoders.encoder import Encoder
 from experts.encoders.pretrained import PretrainedEncoder
 from experts.encoders.small import SmallEncoder
 from experts.lexicon import Lexicon
+from experts.loading import load_expert
 from experts.matching.dense import DenseExpert
 from experts.quantization.blockwise import encode
 from experts.quantization.layers import weight_bytes
@@ -35,15 +36,16 @@ def load(folder: Path, system: str, text: str, device: str) -> tuple[Any, list[s
     """The experts by name, with whatever else the system holds, and the names of those that run."""
     if names := SYSTEMS[system]:
         config = Config.model_validate_json((folder / "config.json").read_bytes())
-        lexicon, place = Lexicon.load(folder / "lexicon"), torch.device(device)
+        lexicon = Lexicon.load(folder / "lexicon")
         experts = {
-            n: load_expert(config.experts[n], lexicon, folder / "experts" / n, place) for n in names
+            n: load_expert(config.experts[n], lexicon, folder / "experts" / n, device)
+            for n in names
         }
         return (experts, None), names
     dictionary = ReverseDictionary.load(folder, device)
     mixture = dictionary.mixture
     tokens = gate_tokens([text], mixture.gate_tokens, mixture.lexicon)
-    _, gates = mixture.router.route(tokens, torch.zeros(1))
+    _, gates = mixture.router.route(tokens, np.zeros(1, "f"))
     picked = [name for name, gate in zip(mixture.experts, gates[0], strict=True) if gate > 0]
     return (mixture.experts, dictionary), picked
 

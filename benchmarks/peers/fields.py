@@ -31,7 +31,7 @@ def field_scores(
         if whole:
             fields.append([[_whole(concept)] for concept in concepts])
     return [
-        best_rows(score([text for own in rows for text in own]), np.cumsum([0, *map(len, rows)]))
+        best_rows(np.cumsum([0, *map(len, rows)]))(score([text for own in rows for text in own]))
         for rows in fields
     ]
 

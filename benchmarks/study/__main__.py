@@ -3,10 +3,9 @@
 Every trained model and result is kept, so the same command resumes it.
 """
 
-import argparse
 from collections.abc import Callable
 
-from benchmarks.reporting import RESULTS, print_table, save_results
+from benchmarks.reporting import RESULTS, asked_parts, print_table, save_results
 from benchmarks.study import cosines, experts, mixtures, routers
 from benchmarks.study.comparison import Comparison
 
@@ -23,13 +22,8 @@ PARTS: dict[str, Callable[[], Comparison]] = {
 
 
 def main() -> None:
-    parser, known = argparse.ArgumentParser(description=__doc__), [*PARTS, "cosines"]
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(known))
-    asked = parser.parse_args().parts or known
-    if unknown := set(asked) - set(known):
-        parser.error(f"no part {', '.join(sorted(unknown))}; choose from {', '.join(known)}")
     (folder := RESULTS / "study").mkdir(parents=True, exist_ok=True)
-    for name in asked:
+    for name in asked_parts(__doc__, [*PARTS, "cosines"]):
         if name == "cosines":
             results, tables = cosines.measure(folder)
         else:

@@ -85,7 +85,7 @@ class Bench:
         router, columns = new_router(config), self.columns(config)
         lists = replace(self.held_out, channels=self.held_out.channels[:, columns])
         fit_router(router, lists, lambda *_: None)
-        return router, columns
+        return router.trainable(), columns
 
     def routed(self, router: Router, columns: list[int]) -> list[int]:
         with torch.no_grad():
@@ -119,19 +119,21 @@ def compared(title: str, part: str, systems: Callable[[Bench], dict[str, list[in
     return Comparison(title, tests)
 
 
-@torch.no_grad()
 def _scores(pair: Pair, texts: Sequence[str]) -> dict[str, Tensor]:
     mixture, scorer = pair.mixture, pair.search.scorer
     holdout, partial = held_out(mixture, [*map(Document.of, pair.concepts)], pair.index)
     held = vars(shortlist(partial, holdout.queries))
     held["kinds"] = torch.tensor([*map(_KINDS.index, held["kinds"])])
-    picked = torch.ones(len(texts), len(mixture.experts), dtype=torch.bool)
+    picked = np.ones((len(texts), len(mixture.experts)), bool)
     found = (scorer.channels(texts[rows], picked[rows])[0] for rows in scorer.batches(len(texts)))
     tokens, likeness = scorer.gate_input(texts)
-    return {f"held.{key}": own for key, own in held.items()} | {
-        "channels": torch.cat([own.half() for own in found]),
+    arrays = {
+        "channels": np.concatenate([own.astype(np.float16) for own in found]),
         "popularity": scorer.popularity,
-        "bare": scorer.bare.clone(),
+        "bare": scorer.bare,
         "tokens": tokens,
         "likeness": likeness,
+    }
+    return {f"held.{key}": own.contiguous() for key, own in held.items()} | {
+        key: torch.tensor(own) for key, own in arrays.items()
     }

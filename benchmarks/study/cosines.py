@@ -78,7 +78,7 @@ def measure(folder: Path) -> tuple[dict[str, Any], list[list[list[str]]]]:
     """Results and tables. The plot and each pair's cosine go to `folder`."""
     exactness = _exactness()
     tuned = pretrained_encoders(ReverseDictionary.load(language_model()).mixture)["pretrained"]
-    encoders = {
+    encoders: dict[str, Sequence[Embed]] = {
         "Exactness": exactness,
         "MiniLM with LoRA": [tuned.embed],
         "MiniLM as published": [tuned.untuned().eval().embed],

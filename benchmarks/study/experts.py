@@ -76,10 +76,11 @@ def joint() -> Comparison:
 
 
 def language_model(name: str = "LoRA alone") -> Path:
-    """Trained as in `base`, where the character expert finds its hard negatives."""
-    by_name = {"channels": {"lead": None}}
-    experts = {"character": {}, "pretrained": _PROPOSALS[name] | by_name}
-    return run("proposals", name, unseen(), 0, _only(experts))
+    """As in `base`, where the character expert finds its hard negatives, but for two epochs."""
+    training = _PROPOSALS[name].get("training", {}) | {"epochs": 2}
+    own = _PROPOSALS[name] | {"channels": {"lead": None}, "training": training}
+    experts = {"character": {}, "pretrained": own}
+    return run("proposals", name, unseen(), 0, _only(experts) | {"export_onnx": False})
 
 
 def proposals() -> Comparison:

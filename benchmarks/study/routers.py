@@ -19,9 +19,9 @@ class _Parts:
 
     @torch.no_grad()
     def __init__(self, bench: Bench) -> None:
-        self.bench, self.router = bench, new_router(bench.config)
+        self.bench, self.router = bench, new_router(bench.config).trainable()
         self.parts = torch.cat([self.of(own.float()) for own in bench.channels.split(50)])
-        self.prior = self.router.popularity * bench.popularity + bench.lift
+        self.prior = bench.config.router.popularity * bench.popularity + bench.lift
         self.ones = torch.ones(self.parts.shape[1])
 
     def of(self, channels: Tensor) -> Tensor:

@@ -49,24 +49,27 @@ class TransformerBody(nn.Module):
             steps = torch.arange(max(1, sizes[rows[0]]), device=words.device)
             present = steps < read[rows, None]
             at = torch.where(present, starts[rows, None] + steps, padding)  # [rows, steps]
-            states = self.norm(self._read(nn.functional.embedding(words[at], inputs), present))
-            gains = weights[at] * torch.tanh(self.gain(states)[..., 0])
-            reweighed = nn.functional.embedding_bag(
-                words[at], vectors, mode="sum", per_sample_weights=gains.to(vectors.dtype)
-            )
-            added: Tensor = self.outward((weights[at][..., None] * states).sum(1))
-            return reweighed + added
+            present[:, 0] = True  # attention needs something to attend to, even in an empty text
+            own = (nn.functional.embedding(words[at], table) for table in (inputs, vectors))
+            return self.correction(next(own), next(own), weights[at], present)
 
         return in_like_lengths(sizes, _TOKENS_AT_ONCE, run)
 
-    def _read(self, states: Tensor, present: Tensor) -> Tensor:
-        present = present.clone()
-        present[:, 0] = True  # attention needs something to attend to, even in an empty text
-        if self.decoder:
+    def correction(
+        self, inputs: Tensor, vectors: Tensor, weights: Tensor, present: Tensor | None
+    ) -> Tensor:
+        """All are [texts, words, ...]; `inputs` are the `vectors` after `inward`."""
+        states = self.norm(self._read(inputs, present))
+        gains = weights[..., None] * torch.tanh(self.gain(states))
+        added: Tensor = self.outward((weights[..., None] * states).sum(1))
+        return (gains.to(vectors.dtype).mT @ vectors)[:, 0] + added
+
+    def _read(self, states: Tensor, present: Tensor | None) -> Tensor:
+        if self.decoder and present is not None:
             return torch.cat([*hidden_states(self.decoder, states, present, self.reading)], 1)
         states = states + self.positions[: states.shape[1]]
         for layer in self.layers:
-            states = layer(states, src_key_padding_mask=~present)
+            states = layer(states, src_key_padding_mask=None if present is None else ~present)
         return states
 
 

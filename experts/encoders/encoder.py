@@ -7,7 +7,6 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from tqdm import tqdm
 
 from experts.config import DenseConfig
 from experts.quantization.levels import Quantization
@@ -64,9 +63,7 @@ class Encoder(nn.Module, ABC):
         if len(texts) <= _TEXTS_AT_ONCE:
             vectors: Tensor = self(texts)
             return vectors.float().cpu()
-        starts = tqdm(
-            range(0, len(texts), _TEXTS_AT_ONCE), "indexing", delay=3, leave=False, disable=None
-        )
+        starts = range(0, len(texts), _TEXTS_AT_ONCE)
         return torch.cat([self.embed(texts[i : i + _TEXTS_AT_ONCE]) for i in starts])
 
 

@@ -14,6 +14,7 @@ from torch.nn.functional import embedding_bag, normalize
 from experts.config import SmallConfig
 from experts.embeddings.compositions import Composition
 from experts.embeddings.space import Composer, Space
+from experts.encoders.bags import Bags, piece_bags, word_bags
 from experts.encoders.body import TransformerBody
 from experts.encoders.encoder import Encoder
 from experts.encoders.starting import start_composition, starting_table
@@ -147,33 +148,16 @@ class SmallEncoder(Encoder):
         return groups
 
     def forward(self, texts: Sequence[str]) -> Tensor:
-        rows = [self.vocabulary.lexicon.lemmas(text) for text in texts]
-        lemmas = sparse.vocabulary(rows)
-        lengths = np.array([len(row) for row in rows])
-        words = np.array([lemmas[lemma] for row in rows for lemma in row], np.int64)
-        # n uses of a word in one text weigh sqrt(n) together.
-        cells = np.repeat(np.arange(len(rows)), lengths) * len(lemmas) + words
-        _, slots, uses = np.unique(cells, return_inverse=True, return_counts=True)
-        weights = uses[slots] ** -0.5
+        lemmas, words = word_bags(self.vocabulary.lexicon, texts)
         if self.training:
-            kept = torch.rand(len(words)).numpy() >= self.config.word_dropout
-            kept |= np.repeat(lengths < _SHORTEST_WITH_DROPOUT, lengths)
-            lengths = np.bincount(
-                np.repeat(np.arange(len(rows)), lengths)[kept], minlength=len(rows)
-            )
-            words, weights = words[kept], weights[kept]
-
-        vectors = self._compose(list(lemmas))
-        flat, sizes, shares = (
-            self._tensor(words),
-            self._tensor(lengths),
-            self._tensor(weights).float(),
-        )
-        summed = embedding_bag(
-            flat, vectors, sizes.cumsum(0) - sizes, mode="sum", per_sample_weights=shares
-        )
+            kept = torch.rand(len(words.items)).numpy() >= self.config.word_dropout
+            kept |= np.repeat(words.sizes < _SHORTEST_WITH_DROPOUT, words.sizes)
+            sizes = np.bincount(words.owners[kept], minlength=len(texts))
+            words = Bags(words.items[kept], words.weights[kept], sizes)
+        vectors = self._compose(lemmas)
+        summed = self._summed(words, vectors)
         if self.body:
-            summed = summed + self.body(vectors, flat, shares, sizes)
+            summed = summed + self.body(vectors, *map(self._tensor, words))
         return normalize(summed, dim=1)
 
     @torch.inference_mode()
@@ -187,16 +171,7 @@ class SmallEncoder(Encoder):
         if self.training and self.config.level == "word" and self.config.fallback:
             spelt = set(compress(lemmas, (torch.rand(len(lemmas)) < _SPELT_SHARE).tolist()))
         bags = self.vocabulary.encode(lemmas, spelt)
-        pieces = self._tensor(np.concatenate([np.empty(0, np.int64), *bags]))
-        sizes = self._tensor(np.array([len(bag) for bag in bags], np.int64))
-        weights = self.rarity[pieces] * sizes.rsqrt().repeat_interleave(sizes)
-        table: Tensor | PackedMatrix = self.table
-        if isinstance(table, PackedMatrix):
-            used, pieces = pieces.unique(return_inverse=True)
-            table = table[used]
-        summed = embedding_bag(
-            pieces, table, sizes.cumsum(0) - sizes, mode="sum", per_sample_weights=weights
-        )
+        summed = self._summed(piece_bags(bags, self.rarity.cpu().numpy()), self.table)
         if self.composition is None:
             return summed
         unknown = [i for i, bag in enumerate(bags) if not len(bag)]
@@ -207,5 +182,12 @@ class SmallEncoder(Encoder):
         at = self._tensor(np.array(unknown, np.int64))
         return summed.index_add(0, at, composed[:-1].to(summed.dtype))
 
-    def _tensor(self, array: np.ndarray) -> Tensor:
+    def _summed(self, bags: Bags, table: Tensor | PackedMatrix) -> Tensor:
+        items, weights, starts = map(self._tensor, (bags.items, bags.weights, bags.starts))
+        if isinstance(table, PackedMatrix):
+            used, items = items.unique(return_inverse=True)
+            table = table[used]
+        return embedding_bag(items, table, starts, mode="sum", per_sample_weights=weights)
+
+    def _tensor(self, array: Any) -> Tensor:
         return torch.from_numpy(array).to(self.table.device)

@@ -1,15 +1,20 @@
 """A small expert's pieces, and the numbers that it gives to the pieces of a lemma."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from experts.config import SmallConfig
 from experts.levels import ngrams, pieces_of
 from experts.lexicon import Lexicon
 from experts.matching import sparse
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Numbers = NDArray[np.int64]
 
@@ -34,7 +39,7 @@ class Vocabulary:
     @classmethod
     def learn(
         cls, config: SmallConfig, lexicon: Lexicon, entries: Sequence[str]
-    ) -> tuple["Vocabulary", csr_array]:
+    ) -> tuple[Vocabulary, csr_array]:
         """A vocabulary, and how much each entry holds of each piece: [entries, pieces]."""
         rows = [lexicon.lemmas(entry) for entry in entries]
         lemmas = sparse.vocabulary(rows)

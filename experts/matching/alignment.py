@@ -1,22 +1,20 @@
 """Late interaction: each word of a query meets the entry's word that is nearest in meaning."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-import torch
-from scipy.sparse import csr_array
 
 from experts.expert import Matcher, field_of
 from experts.lexicon import Lexicon
 from experts.matching import sparse
-from experts.matching.fields import Fields
+from experts.matching.fields import Embed, Fields
+from experts.matching.postings import Integers, Postings, pack_postings
 from experts.matching.sparse import Arrays, Floats
 from experts.matching.vectors import Vectors
 
-WordVectors = Callable[[Sequence[str]], torch.Tensor]  # lemmas -> [lemmas, dimension], unit length
-
 LEMMA_VECTORS = "lemmas.vectors"
 _NEIGHBOURS, _LEAST_COSINE, _K1 = 30, 0.2, 0.6
+_REMEMBERED = 20_000  # words of queries, with their neighbours
 
 
 class Alignment:
@@ -27,7 +25,7 @@ class Alignment:
     """
 
     def __init__(
-        self, channels: Sequence[str], lexicon: Lexicon, embed: WordVectors, vectors: Vectors
+        self, channels: Sequence[str], lexicon: Lexicon, embed: Embed, vectors: Vectors
     ) -> None:
         self.channels = channels
         self.lexicon = lexicon
@@ -47,55 +45,66 @@ class Alignment:
             else:
                 table = sparse.with_values(table, rarity[table.indices])
                 table = sparse.scale_rows(table, 1 / (table.sum(1) + 1e-9))
-            arrays |= sparse.pack_postings(channel, table)
+            arrays |= pack_postings(channel, table)
         return arrays
 
     def matcher(self, arrays: Arrays, rows: dict[str, int]) -> Matcher:
-        numbers, rarity = sparse.unpack_strings(arrays["lemmas"]), arrays["lemmas.rarity"]
-        compare = self.vectors.cosines(arrays[LEMMA_VECTORS], arrays)
-        postings = {c: sparse.unpack_postings(c, arrays, rows[field_of(c)]) for c in self.channels}
+        neighbours = _Neighbours(self, arrays)
+        postings = {c: Postings(c, arrays, rows[field_of(c)]) for c in self.channels}
 
         def match(queries: Sequence[str]) -> dict[str, Floats]:
             lemmas = [self.lexicon.lemmas(query) for query in queries]
             asked = sparse.vocabulary(lemmas)
-            uses = sparse.counts(lemmas, asked)  # [queries, asked]
-            cosines, nearest = compare(self.embed(list(asked))).topk(min(_NEIGHBOURS, len(numbers)))
-            near = nearest.numpy()  # [asked, neighbours]
-            likeness = ((cosines - _LEAST_COSINE) / (1 - _LEAST_COSINE)).clamp(0).numpy()
-            own = np.array([rarity[numbers[w]] if w in numbers else 1 for w in asked], np.float32)
+            uses = np.zeros((len(queries), len(asked)), np.float32)
+            uses[sparse.numbered(lemmas, asked)] = 1
+            near, likeness, own = neighbours([*asked])
+            shares: Floats = uses / (uses @ own + 1e-9)[:, None]
+            words, rank = likeness.nonzero()
+            near, likeness = near[words, rank], likeness[words, rank]
             # A rare word matched by a common one is worth only as much as the common one.
-            worth = likeness * np.minimum(rarity[near], own[:, None])
-            total = sparse.with_values(uses, own[uses.indices]).sum(1)
-            shares = sparse.scale_rows(
-                sparse.with_values(uses, np.ones(uses.nnz)), 1 / (total + 1e-9)
-            )
-            reached = _best_per_query(uses, near, likeness, len(numbers))
+            worth = likeness * np.minimum(neighbours.rarity[near], own[words])
+            reached = _nearest_to_a_word(uses[:, words], near, likeness)
             return {
-                channel: shares @ _best_per_word(table, near, worth)
+                channel: shares @ table.scores(np.maximum, len(asked), words, near, worth)
                 if channel.startswith("aligned")
-                else (reached @ table).toarray()
+                else table.scores(np.add, len(queries), *reached)
                 for channel, table in postings.items()
             }
 
         return match
 
 
-def _best_per_word(postings: csr_array, near: np.ndarray, worth: Floats) -> Floats:
-    """[asked, rows]: the best that any neighbour of a word scores in each row."""
-    words, rank = np.nonzero(worth)
-    hits = postings[near[words, rank]]
-    sizes, rows = np.diff(hits.indptr), postings.shape[1]
-    best = np.zeros(len(near) * rows, np.float32)
-    cells = np.repeat(words * rows, sizes) + hits.indices
-    np.maximum.at(best, cells, hits.data * np.repeat(worth[words, rank], sizes))
-    return best.reshape(len(near), rows)
+class _Neighbours:
+    def __init__(self, alignment: Alignment, arrays: Arrays) -> None:
+        self.numbers, self.rarity = sparse.unpack_strings(arrays["lemmas"]), arrays["lemmas.rarity"]
+        self._embed, self._count = alignment.embed, min(_NEIGHBOURS, len(self.numbers))
+        self._cosines = alignment.vectors.cosines(arrays[LEMMA_VECTORS], arrays)
+        self._known: dict[str, tuple[Integers, Floats]] = {}
+
+    def __call__(self, lemmas: Sequence[str]) -> tuple[Integers, Floats, Floats]:
+        """The glossary's nearest lemmas and their likeness, [lemmas, neighbours]; own rarity."""
+        known = self._known = self._known if len(self._known) < _REMEMBERED else {}
+        if new := [lemma for lemma in lemmas if lemma not in known]:
+            cosines = self._cosines(self._embed(new))
+            near = cosines.argpartition(-self._count)[:, -self._count :].copy()
+            above = np.take_along_axis(cosines, near, 1) - _LEAST_COSINE
+            likeness = np.maximum(above / (1 - _LEAST_COSINE), 0)
+            known.update(zip(new, zip(near, likeness, strict=True), strict=True))
+        shape, numbers = (len(lemmas), self._count), self.numbers
+        return (
+            np.array([known[lemma][0] for lemma in lemmas], np.intp).reshape(shape),
+            np.array([known[lemma][1] for lemma in lemmas], np.float32).reshape(shape),
+            np.array([self.rarity[numbers[w]] if w in numbers else 1 for w in lemmas], np.float32),
+        )
 
 
-def _best_per_query(uses: csr_array, near: np.ndarray, likeness: Floats, lemmas: int) -> csr_array:
-    """[queries, lemmas]: how near each of the glossary's lemmas comes to a word of the query."""
-    queries = np.repeat(np.arange(uses.shape[0]), np.diff(uses.indptr))
-    cells, slots = np.unique(queries[:, None] * lemmas + near[uses.indices], return_inverse=True)
+def _nearest_to_a_word(
+    uses: Floats, near: Integers, likeness: Floats
+) -> tuple[Integers, Integers, Floats]:
+    """Queries, the lemmas that they reach, and how near each comes to a word of its query."""
+    queries, places = uses.nonzero()
+    width = near.max(initial=0) + 1
+    cells, slots = np.unique(queries * width + near[places], return_inverse=True)
     best = np.zeros(len(cells), np.float32)
-    np.maximum.at(best, slots.ravel(), likeness[uses.indices].ravel())
-    places = [axis.astype(np.int32) for axis in np.divmod(cells, max(lemmas, 1))]
-    return csr_array((best, places), (uses.shape[0], lemmas))
+    np.maximum.at(best, slots, likeness[places])
+    return *np.divmod(cells, width), best

@@ -1,51 +1,68 @@
 """Dense experts: the cosine between a query's vector and the vectors of each field."""
 
-from collections.abc import Collection, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import xxhash
+from numpy.typing import NDArray
 
-from experts.encoders.encoder import Encoder
-from experts.encoders.small import SmallEncoder
 from experts.expert import Matcher, field_of
 from experts.matching.alignment import LEMMA_VECTORS, Alignment
 from experts.matching.fields import Fields
 from experts.matching.sparse import Arrays, Floats
-from experts.matching.vectors import CENTRE, Vectors
+from experts.matching.vectors import CENTRE, Stored, Vectors, by_text
 from experts.quantization.levels import Quantization
+from experts.runtime.runners import Runner
+
+if TYPE_CHECKING:
+    from experts.encoders.encoder import Encoder
 
 
 class DenseExpert:
-    def __init__(self, encoder: Encoder) -> None:
-        self.encoder = encoder
-        channels = encoder.config.scored
-        self.vectors = Vectors(encoder.dimension, encoder.config.quantization)
+    def __init__(
+        self, embedder: Encoder | Runner, encoder: Callable[[], Encoder] | None = None
+    ) -> None:
+        """A runner comes with a way to get its `encoder`, which answering does not need."""
+        self.embedder, self.config, self._encoder = embedder, embedder.config, encoder
+        self.runner = embedder if isinstance(embedder, Runner) else None
+        channels = self.config.scored
+        self.vectors = Vectors(embedder.dimension, self.config.quantization)
         self.fields = [channel for channel in channels if channel == field_of(channel)]
         self.alignment = None
-        aligned = [channel for channel in channels if channel not in self.fields]
-        if aligned and isinstance(encoder, SmallEncoder):
-            lexicon = encoder.vocabulary.lexicon
-            self.alignment = Alignment(aligned, lexicon, encoder.embed_words, self.vectors)
+        if aligned := [channel for channel in channels if channel not in self.fields]:
+            small: Any = embedder
+
+            def embed_words(lemmas: Sequence[str]) -> Floats:
+                return np.asarray(small.embed_words(lemmas))
+
+            self.alignment = Alignment(aligned, small.vocabulary.lexicon, embed_words, self.vectors)
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return self._encoder() if self._encoder else cast("Encoder", self.embedder)
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        return np.asarray(self.embedder.embed(texts))
 
     def index(self, fields: Fields, earlier: Arrays) -> Arrays:
-        earlier = self._converted(earlier, self.vectors)  # format 2 packed no index
-        # A vector is known by the hash of its text, so that no text is encoded twice.
-        vectors = {
-            key: vector
-            for name in self.fields
-            if f"{name}.keys" in earlier
-            for key, vector in zip(earlier[f"{name}.keys"].tolist(), earlier[name].T, strict=True)
-        }
+        earlier = self._converted(earlier, self.vectors)  # older formats held whole vectors
         arrays: Arrays = {CENTRE: earlier[CENTRE]} if CENTRE in earlier else {}
+        # A vector is known by the hash of its text, so that no text is encoded twice.
+        known = [(earlier[f"{n}.keys"], earlier[n]) for n in self.fields if f"{n}.keys" in earlier]
         for name in self.fields:
             texts = fields.texts[name]
-            keys = [xxhash.xxh3_64_intdigest(text.encode()) for text in texts]
-            if new := {k: text for k, text in zip(keys, texts, strict=True) if k not in vectors}:
-                encoded = self.vectors.store(self.encoder.embed(list(new.values())), arrays)
-                vectors.update(zip(new, encoded.T, strict=True))
-            arrays[name] = np.ascontiguousarray(np.array([vectors[key] for key in keys]).T)
-            arrays[f"{name}.keys"] = np.array(keys, np.uint64)
+            keys = np.array([xxhash.xxh3_64_intdigest(text.encode()) for text in texts], np.uint64)
+            sources, new = _sources([held for held, _ in known], keys)
+            encoded = fields.encoded(self.embed, [texts[i] for i in new.tolist()])
+            stored = [own for _, own in known] + [self.vectors.store(v, arrays) for v in encoded]
+            rows = np.concatenate([*map(by_text, stored)])[sources]
+            arrays |= {name: np.ascontiguousarray(by_text(rows)), f"{name}.keys": keys}
+            known.append((keys, arrays[name]))
         return self.alignment.index(fields, arrays) if self.alignment else arrays
 
     def matcher(self, arrays: Arrays, rows: dict[str, int]) -> Matcher:
@@ -53,19 +70,23 @@ class DenseExpert:
         align = self.alignment.matcher(arrays, rows) if self.alignment else None
 
         def match(queries: Sequence[str]) -> dict[str, Floats]:
-            vectors = self.encoder.embed(queries)
-            scores = {name: cosines(vectors).numpy() for name, cosines in tables.items()}
+            vectors = self.embed(queries)
+            scores = {name: cosines(vectors) for name, cosines in tables.items()}
             return scores | (align(queries) if align else {})
 
         return match
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, backbone: bool = True) -> None:
+        """Without `backbone`, another expert's folder has that."""
         folder.mkdir(parents=True, exist_ok=True)
-        self.encoder.save(folder)
+        encoder: Any = self.encoder
+        (encoder.save if backbone else encoder.save_lora)(folder)
+        if self.runner:
+            self.runner.save(folder)
 
     def quantized(
         self, level: Quantization, scripts: Collection[str] | None, arrays: Arrays
-    ) -> tuple["DenseExpert", Arrays]:
+    ) -> tuple[DenseExpert, Arrays]:
         """A packed copy of the expert and of its index. No text is encoded again."""
         packed = DenseExpert(self.encoder.quantized(level, scripts))
         return packed, packed._converted(arrays, self.vectors)
@@ -76,3 +97,12 @@ class DenseExpert:
             if name in arrays:
                 arrays[name] = self.vectors.convert(arrays[name], source, arrays)
         return arrays
+
+
+def _sources(known: list[Stored], keys: Stored) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each key's place among the known ones followed by the new ones, and which are new."""
+    count = sum(map(len, known))
+    _, first, slots = np.unique(np.concatenate([*known, keys]), True, True)
+    sources = first[slots[count:]]
+    new = np.unique(sources[sources >= count])
+    return np.where(sources < count, sources, count + new.searchsorted(sources)), new - count

@@ -1,16 +1,25 @@
 """The views of a glossary that queries are matched against."""
 
-from collections.abc import Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from experts.lexicon import Lexicon
 from experts.matching import sparse
 from experts.matching.sparse import Floats
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Embed = Callable[[Sequence[str]], Floats]
+Spread = Callable[[Embed, Sequence[str]], Floats]  # divides the texts among processes
+
+_TEXTS_AT_ONCE = 2048
 
 FIELDS = (
     "name",  # each name
@@ -24,8 +33,13 @@ FIELDS = (
 class Fields:
     """Texts in order of concept. Every concept has one row or more, and scores as its best."""
 
-    def __init__(self, rows: Mapping[str, Sequence[Sequence[str]]], lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
+    def __init__(
+        self,
+        rows: Mapping[str, Sequence[Sequence[str]]],
+        lexicon: Lexicon,
+        spread: Spread | None = None,
+    ) -> None:
+        self.lexicon, self._spread = lexicon, spread
         self.texts = {name: [text for own in field for text in own] for name, field in rows.items()}
         # [concepts + 1]: each concept's first row, then the row count.
         self.starts = {name: np.cumsum([0, *map(len, field)]) for name, field in rows.items()}
@@ -37,18 +51,28 @@ class Fields:
         lemmas = sparse.vocabulary(row for field in rows.values() for row in field)
         return list(lemmas), {name: sparse.counts(field, lemmas) for name, field in rows.items()}
 
+    def encoded(self, embed: Embed, texts: Sequence[str]) -> Iterator[Floats]:
+        """Their vectors, some at a time."""
+        from tqdm import tqdm
 
-def best_rows(scores: Floats, starts: NDArray[Any]) -> Floats:
+        starts = range(0, len(texts), _TEXTS_AT_ONCE)
+        for start in tqdm(starts, "indexing", delay=3, leave=False, disable=None):
+            some = texts[start : start + _TEXTS_AT_ONCE]
+            yield self._spread(embed, some) if self._spread else embed(some)
+
+
+def best_rows(starts: NDArray[Any]) -> Callable[[Floats], Floats]:
     """[queries, rows] -> [queries, concepts]"""
-    if scores.shape[1] == len(starts) - 1:
-        return scores
-    best = scores[:, starts[:-1]]
+    if starts[-1] == len(starts) - 1:
+        return lambda scores: scores
     # Most concepts have one row, so this beats `reduceat` over all of them.
-    sizes = np.diff(starts)
-    several = np.flatnonzero(sizes > 1)
-    offset = 1
-    while len(several):
-        best[:, several] = np.maximum(best[:, several], scores[:, starts[several] + offset])
-        offset += 1
-        several = several[sizes[several] > offset]
+    later = np.delete(np.arange(starts[-1]), starts[:-1])
+    owners = starts.searchsorted(later, "right") - 1
+
+    def best(scores: Floats) -> Floats:
+        found = scores.take(starts[:-1], 1)
+        for own, others in zip(found, scores.take(later, 1), strict=True):
+            np.maximum.at(own, owners, others)
+        return found
+
     return best

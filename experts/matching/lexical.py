@@ -1,10 +1,13 @@
 """Sparse experts: BM25 or TF-IDF cosine on the pieces of any level."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from experts.config import LexicalConfig
 from experts.expert import Matcher
@@ -12,7 +15,11 @@ from experts.levels import pieces_of
 from experts.lexicon import Lexicon
 from experts.matching import quotation, sparse
 from experts.matching.fields import Fields
+from experts.matching.postings import Postings, pack_postings
 from experts.matching.sparse import Arrays, Floats
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _K1 = 1.2
 
@@ -34,14 +41,14 @@ class LexicalExpert:
         rarity = sparse.rarity(found["text"])
         arrays: Arrays = {"pieces": sparse.pack_strings(numbers), "rarity": rarity}
         for name in self.fields:
-            arrays |= sparse.pack_postings(name, self._weigh(found[name], rarity))
+            arrays |= pack_postings(name, self._weigh(found[name], rarity))
         if quotation.CHANNEL in self.config.scored:
             arrays |= quotation.index_names(fields.texts["name"], self.lexicon)
         return arrays
 
     def matcher(self, arrays: Arrays, rows: dict[str, int]) -> Matcher:
         numbers, rarity = sparse.unpack_strings(arrays["pieces"]), arrays["rarity"]
-        postings = {c: sparse.unpack_postings(c, arrays, rows[c]) for c in self.fields}
+        postings = {c: Postings(c, arrays, rows[c]) for c in self.fields}
         power = 1 if self.config.weighting == "bm25" else 2
         quoted = None
         if quotation.CHANNEL in self.config.scored:
@@ -49,13 +56,16 @@ class LexicalExpert:
 
         def match(queries: Sequence[str]) -> dict[str, Floats]:
             asked = [self._pieces(query) for query in queries]
-            found = sparse.counts(asked, numbers)
-            weights = sparse.with_values(found, rarity[found.indices])
+            owners, pieces = sparse.numbered(asked, numbers)
             # Pieces that the glossary lacks count against the match, as the rarest would.
-            unknown = np.array([len(row) for row in asked]) - np.diff(found.indptr)
-            total = sparse.with_values(weights, weights.data**power).sum(1) + unknown
-            weights = sparse.scale_rows(weights, (total + 1e-9) ** (-1 / power))
-            scores = {name: (weights @ table).toarray() for name, table in postings.items()}
+            total = np.bincount(owners, rarity[pieces] ** power - 1, len(asked)) + np.array(
+                [*map(len, asked)]
+            )
+            factors = (rarity[pieces] * (total[owners] + 1e-9) ** (-1 / power)).astype(np.float32)
+            scores = {
+                name: table.scores(np.add, len(asked), owners, pieces, factors)
+                for name, table in postings.items()
+            }
             return scores | ({quotation.CHANNEL: quoted(queries)} if quoted else {})
 
         return match
@@ -65,7 +75,7 @@ class LexicalExpert:
 
     def _pieces(self, query: str) -> list[str]:
         pieces = pieces_of(self.lexicon.lemmas(query), self.lexicon, self.config)
-        return list(sparse.vocabulary(pieces))
+        return [*dict.fromkeys(chain.from_iterable(pieces))]
 
     def _weigh(self, found: csr_array, rarity: Floats) -> csr_array:
         if self.config.weighting == "bm25":

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from experts.lexicon import Lexicon
 from experts.matching import sparse
+from experts.matching.postings import Postings, pack_postings
 from experts.matching.sparse import Arrays, Floats
 
 CHANNEL = "quoted_name"
@@ -15,19 +18,18 @@ _FEWEST_OTHERS = 5  # with fewer words around it, the name may be what is asked 
 def index_names(names: Sequence[str], lexicon: Lexicon) -> Arrays:
     rows = [[_key(lemmas)] if lemmas else [] for lemmas in map(lexicon.lemmas, names)]
     numbers = sparse.vocabulary(rows)
-    postings = sparse.pack_postings(CHANNEL, sparse.counts(rows, numbers))
+    postings = pack_postings(CHANNEL, sparse.counts(rows, numbers))
     return {CHANNEL: sparse.pack_strings(numbers), **postings}
 
 
 def matcher(arrays: Arrays, rows: int, lexicon: Lexicon) -> Callable[[Sequence[str]], Floats]:
     """Queries -> [queries, names]: 1 where a name is quoted, in any inflection and word order."""
     numbers = sparse.unpack_strings(arrays[CHANNEL])
-    postings = sparse.unpack_postings(CHANNEL, arrays, rows)
+    postings = Postings(CHANNEL, arrays, rows)
 
     def match(queries: Sequence[str]) -> Floats:
-        runs = [_runs(lexicon.lemmas(query)) for query in queries]
-        found: Floats = (sparse.counts(runs, numbers) @ postings).toarray()
-        return found.clip(max=1)
+        owners, quoted = sparse.numbered([_runs(lexicon.lemmas(own)) for own in queries], numbers)
+        return postings.scores(np.maximum, len(queries), owners, quoted, np.ones(len(quoted), "f"))
 
     return match
 

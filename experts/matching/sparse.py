@@ -1,11 +1,16 @@
-"""Sparse counts of pieces in texts, their weights, and their stored form."""
+"""Sparse counts of pieces in texts, and their weights. Only indexing needs scipy."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Arrays = dict[str, NDArray[Any]]
 Floats = NDArray[np.float32]
@@ -18,13 +23,23 @@ def vocabulary(rows: Iterable[Iterable[str]]) -> dict[str, int]:
     return {item: i for i, item in enumerate(dict.fromkeys(item for row in rows for item in row))}
 
 
+def numbered(
+    rows: Sequence[Sequence[str]], numbers: Mapping[str, int]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The row and the number of each item that is in the vocabulary."""
+    found = [[numbers[item] for item in row if item in numbers] for row in rows]
+    owners = np.arange(len(rows)).repeat(np.fromiter(map(len, found), np.intp))
+    return owners, np.fromiter(chain.from_iterable(found), np.int64, len(owners))
+
+
 def counts(rows: Sequence[Sequence[str]], numbers: Mapping[str, int]) -> csr_array:
     """[rows, vocabulary]. Items outside the vocabulary are passed over."""
-    found = [[numbers[item] for item in row if item in numbers] for row in rows]
-    starts = np.cumsum([0, *map(len, found)])
-    columns = np.fromiter((number for row in found for number in row), np.int32, starts[-1])
+    from scipy.sparse import csr_array
+
+    owners, columns = numbered(rows, numbers)
+    starts = owners.searchsorted(np.arange(len(rows) + 1))
     matrix = csr_array(
-        (np.ones(len(columns), np.float32), columns, starts.astype(np.int32)),
+        (np.ones(len(columns), np.float32), columns.astype(np.int32), starts.astype(np.int32)),
         shape=(len(rows), len(numbers)),
     )
     matrix.sum_duplicates()
@@ -47,7 +62,7 @@ def scale_rows(matrix: csr_array, factors: NDArray[Any]) -> csr_array:
 
 
 def with_values(matrix: csr_array, values: NDArray[Any]) -> csr_array:
-    return csr_array((values.astype(np.float32), matrix.indices, matrix.indptr), matrix.shape)
+    return type(matrix)((values.astype(np.float32), matrix.indices, matrix.indptr), matrix.shape)
 
 
 def unit_rows(matrix: csr_array) -> csr_array:
@@ -60,24 +75,6 @@ def saturate(matrix: csr_array, k1: float) -> csr_array:
     relative = np.repeat(lengths / max(lengths.mean(), 1e-9), np.diff(matrix.indptr))
     damping = k1 * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * relative)
     return with_values(matrix, matrix.data / (matrix.data + damping))
-
-
-def pack_postings(name: str, matrix: csr_array) -> Arrays:
-    """Store [rows, vocabulary] by column, so that a query reads only its own pieces."""
-    postings = matrix.T.tocsr()
-    return {
-        f"{name}.weights": postings.data.astype(np.float16),
-        f"{name}.rows": postings.indices.astype(np.int32),
-        f"{name}.starts": postings.indptr.astype(np.int32),
-    }
-
-
-def unpack_postings(name: str, arrays: Arrays, rows: int) -> csr_array:
-    """[vocabulary, rows]"""
-    weights, starts = arrays[f"{name}.weights"].astype(np.float32), arrays[f"{name}.starts"]
-    postings = csr_array((weights, arrays[f"{name}.rows"], starts), (len(starts) - 1, rows))
-    postings.check_format()
-    return postings
 
 
 def pack_strings(strings: Iterable[str]) -> NDArray[np.uint8]:

@@ -1,31 +1,75 @@
-"""An index's vectors as they are stored: float16 or packed, with a column for each text.
-
-A few queries multiply with [dimension, texts] twice as fast as with its transpose.
+"""An index's vectors as they are stored, and their cosines with a query's.
 
 A language model's vectors can be so alike that rounding would drown what tells them apart. So
-what is packed is a vector's offset from a centre, and the offset's part along the centre is kept
-unrounded. A packed column holds the bytes of its codes, of its scales and of that product.
+what is rounded is a vector's offset from a centre, and the offset's part along the centre is kept
+unrounded.
+
+- int8, [texts, dimension + 8]: a text's codes, then its step and that product as float32.
+- uint8, [bytes, texts]: packed at a level, by `packed_vectors`.
+- float16, [dimension, texts]: whole vectors, before format 7.
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
+import numkong
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from experts.matching.sparse import Arrays
+from experts.matching.sparse import Arrays, Floats
 from experts.quantization.levels import Quantization
-from experts.quantization.matrix import PackedMatrix
 
 Stored = NDArray[Any]
+Cosines = Callable[[Floats], Floats]  # [queries, dimension] -> [queries, texts]
 
 CENTRE = "centre"  # its name among an expert's arrays
 
 
-def _is_packed(stored: Stored) -> bool:
-    return bool(stored.dtype == np.uint8)
+def by_text(stored: Stored) -> Stored:
+    """With a row for each text; and back again."""
+    return stored if stored.dtype == np.int8 else stored.T
+
+
+def _rounded(vectors: Floats) -> tuple[NDArray[np.int8], Floats]:
+    steps = np.maximum(np.abs(vectors).max(1, keepdims=True), 1e-12) / 127
+    return np.rint(vectors / steps).astype(np.int8), steps
+
+
+def _rows(offsets: Floats, along: Floats) -> Stored:
+    codes, steps = _rounded(offsets)
+    return np.hstack([codes, steps.view(np.int8), along.astype(np.float32).view(np.int8)])
+
+
+class Table:
+    """Every query reads all of an index, so it is held a byte a value, which is quick to read."""
+
+    def __init__(self, rows: Stored, centre: Floats) -> None:
+        self.rows, self.centre = rows, centre
+
+    @cached_property
+    def _scales(self) -> Floats:
+        """[2, texts]: the steps, and the parts along the centre."""
+        return np.ascontiguousarray(self.rows[:, -8:].view(np.float32).T)
+
+    def parts(self) -> tuple[Floats, Floats]:
+        return self.rows[:, :-8] * self._scales[0, :, None], self._scales[1, :, None]
+
+    def __call__(self, vectors: Floats) -> Floats:
+        found = np.empty((len(vectors), len(self.rows)), np.float32)
+        if found.size:
+            shared = vectors @ self.centre[:, None]
+            share = shared / max(float(self.centre @ self.centre), 1e-12)
+            codes, steps = _rounded(vectors - share * self.centre)
+            products = numkong.dots_packed(
+                self.rows[:, :-8], numkong.dots_pack(codes, dtype="int8")
+            )
+            found[:] = np.asarray(products).T
+            found *= self._scales[0]
+            found *= steps
+            found += share * self._scales[1]
+            found += shared
+        return found
 
 
 class Vectors:
@@ -35,64 +79,39 @@ class Vectors:
         self.dimension = dimension
         self.level = level
 
-    def store(self, vectors: Tensor, arrays: Arrays) -> Stored:
-        """From [texts, dimension]. The first vectors to be packed put their centre in `arrays`."""
-        if not self.level or not len(vectors):
-            return vectors.half().T.contiguous().numpy()
-        centre = torch.from_numpy(arrays.setdefault(CENTRE, vectors.mean(0).numpy()))
+    def store(self, vectors: Floats, arrays: Arrays) -> Stored:
+        """From [texts, dimension]. The first vectors to be stored put their centre in `arrays`."""
+        if not len(vectors):
+            return np.empty((self.dimension, 0), np.float16)
+        centre = arrays.setdefault(CENTRE, vectors.mean(0))
         offsets = vectors - centre
-        return _columns(PackedMatrix.of(offsets, self.level), (offsets @ centre).half()[:, None])
+        return self._stored(offsets, np.vecdot(offsets, centre)[:, None])
 
     def convert(self, stored: Stored, source: "Vectors", arrays: Arrays) -> Stored:
         """From the form of `source`. Nothing is rounded again that is at this level already."""
-        if not self.level:
-            return stored
-        if not _is_packed(stored):
-            return self.store(torch.from_numpy(stored).T.float(), arrays)
+        if stored.dtype == np.float16:
+            return self.store(stored.T.astype(np.float32), arrays)
         if source.level == self.level:
             return stored
-        offsets, along = source._parts(stored)
-        return _columns(PackedMatrix.of(offsets, self.level), along)
+        return self._stored(*source._table(stored, arrays).parts())
 
-    def cosines(self, stored: Stored, arrays: Arrays) -> Callable[[Tensor], Tensor]:
-        """[queries, dimension] -> [queries, texts]"""
-        if not _is_packed(stored):
-            table = torch.from_numpy(stored).float()
+    def cosines(self, stored: Stored, arrays: Arrays) -> Cosines:
+        if stored.dtype == np.float16:
+            table = stored.astype(np.float32)
             return lambda vectors: vectors @ table
-        (offsets, along), centre = self._parts(stored), torch.from_numpy(arrays[CENTRE])
-        # Every query reads all of an index, so it is held a byte a value, which is quick to read.
-        slabs = [_to_int8(offsets[slab]) for slab in offsets.slabs()]
-        steps = torch.cat([step for _, step in slabs])
+        return self._table(stored, arrays)
 
-        def compare(vectors: Tensor) -> Tensor:
-            shared = vectors @ centre[:, None]
-            share = shared / centre.square().sum().clamp(min=1e-12)
-            across = vectors - share * centre
-            found = torch.cat([across @ table.float() for table, _ in slabs], 1).mul_(steps)
-            return found.addmm_(share, along.T.float()).add_(shared)
+    def _stored(self, offsets: Floats, along: Floats) -> Stored:
+        if not self.level:
+            return _rows(offsets, along)
+        from experts.matching.packed_vectors import packed
 
-        return compare
+        return packed(offsets, along, self.level)
 
-    def _parts(self, stored: Stored) -> tuple[PackedMatrix, Tensor]:
-        assert self.level
-        offsets = PackedMatrix(stored.shape[1], self.dimension, self.level, torch.device("cpu"))
-        along = torch.empty(stored.shape[1], 1, dtype=torch.float16)
-        parts = _bytes(offsets, along)
-        found = torch.from_numpy(stored).T.split([part.shape[1] for part in parts], 1)
-        for part, content in zip(parts, found, strict=True):
-            part.copy_(content)
-        return offsets, along
+    def _table(self, stored: Stored, arrays: Arrays) -> Table:
+        if self.level:
+            from experts.matching.packed_vectors import unpacked
 
-
-def _to_int8(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """int8 [dimension, texts], and the size of each text's step."""
-    steps = rows.abs().amax(1).clamp(min=1e-12) / 127
-    return (rows / steps[:, None]).round_().to(torch.int8).T.contiguous(), steps
-
-
-def _bytes(offsets: PackedMatrix, along: Tensor) -> list[Tensor]:
-    return [part.data.view(torch.uint8) for part in (offsets.codes, offsets.scales, along)]
-
-
-def _columns(offsets: PackedMatrix, along: Tensor) -> Stored:
-    return torch.cat(_bytes(offsets, along), 1).T.contiguous().numpy()
+            slabs = unpacked(stored, self.dimension, self.level)
+            stored = np.concatenate([_rows(*slab) for slab in slabs])
+        return Table(stored, arrays[CENTRE])

@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_expit, log_softmax
 
 from experts.segmentation.splitter import Alternatives, Split, cut
 from experts.text.letters import Hashes, code_points, extended
@@ -26,7 +25,7 @@ class Letters:
     places: NDArray[np.intp]  # of the words' letters in `padded`
     lengths: NDArray[np.int64]
     starts: NDArray[np.int64]  # of each word in `places`
-    _hashes: dict[tuple[int, int], Hashes] = field(default_factory=dict)
+    _hashes: list[Hashes] = field(default_factory=list)  # by length: [first offset, gaps]
 
     @classmethod
     def of(cls, words: Sequence[str]) -> "Letters":
@@ -43,15 +42,14 @@ class Letters:
 
     def windows(self, spans: Sequence[tuple[int, int]]) -> list[Hashes]:
         """For each gap, a hash of the letters in each span. Offset 0 is the letter after it."""
-        near = {offset: self.padded[self.places + 1 + offset] for offset in range(-REACH, REACH)}
-        hashes = self._hashes
-        for start, end in spans:
-            own = np.full(1, (start + REACH + 1) << 32, np.uint64)
-            for offset in range(start, end):
-                if (start, offset + 1) not in hashes:
-                    hashes[start, offset + 1] = extended(own, near[offset])
-                own = hashes[start, offset + 1]
-        return [hashes[span] for span in spans]
+        offsets, hashes = np.arange(-REACH, REACH)[:, None], self._hashes
+        longest = max(end - start for start, end in spans)
+        if len(hashes) < longest:
+            near = self.padded[self.places + 1 + offsets]
+            own = hashes[-1] if hashes else (offsets + REACH + 1).astype(np.uint64) << np.uint64(32)
+            for length in range(len(hashes), longest):
+                hashes.append(own := extended(own[: len(near) - length], near[length:]))
+        return [hashes[end - start - 1][start + REACH] for start, end in spans]
 
 
 def boundaries(splits: Sequence[Split]) -> NDArray[np.bool_]:
@@ -94,6 +92,8 @@ class GapSplitter(ABC):
         return splits
 
     def alternatives(self, words: Sequence[str], top: int) -> list[Alternatives]:
+        from scipy.special import log_softmax
+
         found: list[Alternatives] = []
         for odds in self._weighed(words):
             chances = log_softmax(odds.scores, axis=0).T.tolist()
@@ -128,7 +128,7 @@ def _likeliest(word: str, odds: _Odds, start: int, chances: list[float], top: in
     for gap in np.argsort(doubts)[: min(top - 1, max(0, len(doubts) - _TOGETHER))].tolist():
         more = [(cost + float(doubts[gap]), row, flips | {gap}) for cost, row, flips in found]
         found = heapq.nsmallest(top, found + more)
-    surest = float(log_expit(doubts).sum())
+    surest = -float(np.logaddexp(0, -doubts).sum())
     return [
         (
             cut(

@@ -43,5 +43,5 @@ class LinearSplitter(GapSplitter):
         return {"margins": np.asarray(classifier.fit(matrix, labels).coef_[0], np.float32)}
 
     def log_odds(self, words: Sequence[str], letters: Letters) -> NDArray[np.float32]:
-        numbers = slots(np.stack(letters.windows(_SPANS)), _SLOTS)
+        numbers = slots(np.array(letters.windows(_SPANS)), _SLOTS)
         return np.asarray(self.weights["margins"][numbers].sum(0) * _ODDS_A_MARGIN)

@@ -20,6 +20,7 @@ from moe.mixture.answers import Answer, Found
 from moe.mixture.filters import Filters
 from moe.reporting.page import write_report
 from moe.storage.manifest import folder_bytes
+from moe.training.processes import launched
 
 log = logging.getLogger("moe")
 
@@ -162,6 +163,8 @@ def merge(arguments: Namespace) -> None:
 
 
 def index(arguments: Namespace) -> None:
+    if arguments.device == "cuda" and (state := launched()):
+        arguments.device = str(state.device)
     _model(arguments).index(
         arguments.glossary,
         arguments.out,

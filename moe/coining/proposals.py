@@ -119,7 +119,7 @@ class Coiner:
             term, verdict = terms[i], verdicts[i]
             entry = owners.get(term) or Result.of(Concept([term]), 0, {})
             experts = dict.fromkeys(self.search.mixture.experts, 0.0)
-            experts |= {n: round(s, 3) for n, s in zip(meaning.encoders, shares[i], strict=True)}
+            experts |= {n: round(s, 3) for n, s in zip(meaning.experts, shares[i], strict=True)}
             synonyms = [name for name in (entry.term, *entry.synonyms) if name != term]
             score = float(f"{scores[i]:.4g}")
             yield Proposal(

@@ -31,7 +31,7 @@ def evaluate(
     logits = search.logits([query.description for query in queries], only)
     found = np.concatenate(
         [  # a concept of a pair that did not run is not found at any rank
-            ranks(row.numpy()[None], [[i for i in right if row[i] != -np.inf]])
+            ranks(row[None], [[i for i in right if row[i] != -np.inf]])
             for row, right in zip(logits, answers, strict=True)
         ]
     )

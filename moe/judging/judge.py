@@ -130,7 +130,7 @@ class Judge:
         """A pretrained expert would take most of the time, so it is used only if it must be."""
         key = None if only is None else frozenset(only)
         if key not in self._explanations:
-            configs = {n: own.encoder.config for n, own in dense_experts(self.mixture).items()}
+            configs = {n: own.config for n, own in dense_experts(self.mixture).items()}
             small = [name for name, own in configs.items() if not isinstance(own, PretrainedConfig)]
             meaning = Meaning(self.mixture, small or None if only is None else only)
             self._explanations[key] = Explanations(meaning, self.usage.concepts, self.index)

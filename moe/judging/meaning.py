@@ -23,8 +23,7 @@ class Meaning:
     def __init__(self, mixture: Mixture, only: Collection[str] | None = None) -> None:
         mixture.check_experts(only)
         self.experts = {n: e for n, e in dense_experts(mixture).items() if not only or n in only}
-        self.encoders = {name: expert.encoder for name, expert in self.experts.items()}
-        configs = (mixture.config.experts[name] for name in self.encoders)
+        configs = (mixture.config.experts[name] for name in self.experts)
         weights = [max(_LEAST_WEIGHT, (c.bare or c.channels).get("name", 0)) for c in configs]
         self._shares = [weight / sum(weights) for weight in weights]
 
@@ -40,8 +39,8 @@ class Meaning:
         return torch.cat([torch.zeros(len(terms), 0), *found], 1)
 
     def _scaled(self, texts: Sequence[str]) -> list[Tensor]:
-        shares = zip(self.encoders.values(), self._shares, strict=True)
-        return [encoder.embed(texts) * share**0.5 for encoder, share in shares]
+        shares = zip(self.experts.values(), self._shares, strict=True)
+        return [torch.from_numpy(expert.embed(texts) * share**0.5) for expert, share in shares]
 
 
 class Explanations:
@@ -55,15 +54,17 @@ class Explanations:
         tables = ((f, n, e) for f in _TABLES for n, e in experts if f in e.fields)
         for field, name, expert in tables:
             cosines = expert.vectors.cosines(index.experts[name][field], index.experts[name])
-            self._table = expert.encoder, cosines, index.shared[field]
+            self._table = expert, cosines, index.shared[field]
             break
 
     def nearest(self, texts: Sequence[str]) -> list[list[int]]:
         """For each text, concepts that may be near it, the nearest first."""
         if self._table is None:
             return [[] for _ in texts]
-        encoder, cosines, starts = self._table
-        rows = cosines(encoder.embed(texts)).topk(min(_NEAREST, starts[-1])).indices
+        expert, cosines, starts = self._table
+        rows = (
+            torch.from_numpy(cosines(expert.embed(texts))).topk(min(_NEAREST, starts[-1])).indices
+        )
         owners = np.searchsorted(starts, rows.numpy(), "right") - 1
         return [list(dict.fromkeys(own)) for own in owners.tolist()]
 

@@ -6,23 +6,31 @@ from functools import cached_property
 from heapq import nlargest
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from experts.matching.postings import Integers
+from experts.matching.sparse import Floats
 from moe.glossary.concept import Concept
 from moe.glossary.names import NameTable
 from moe.mixture.answers import Answer, Result
 from moe.mixture.filters import Filters, Sieve
+from router.arrays import softmax
+
+
+def best_first(logits: Floats, count: int) -> Integers:
+    """The places of the largest."""
+    some = np.arange(len(logits)) if count >= len(logits) else logits.argpartition(-count)[-count:]
+    return some[np.lexsort((some, -logits[some]))]
 
 
 class Ranking(NamedTuple):
-    logits: Tensor  # [concepts]; -inf for those of a pair that did not run
+    logits: Floats  # [concepts]; -inf for those of a pair that did not run
     match: bool
     shares: Callable[[int], dict[str, float]]  # of each expert, in the support for a concept
 
 
 class Finder(ABC):
-    def __init__(self, concepts: Sequence[Concept], language: str, popularity: Tensor) -> None:
+    def __init__(self, concepts: Sequence[Concept], language: str, popularity: Floats) -> None:
         self.concepts, self.popularity = concepts, popularity
         self.sieve = Sieve(concepts, language)
 
@@ -32,7 +40,7 @@ class Finder(ABC):
 
     @abstractmethod
     def rankings(
-        self, queries: Sequence[str], only: Collection[str] | None, kept: Tensor | None = None
+        self, queries: Sequence[str], only: Collection[str] | None, kept: Integers | None = None
     ) -> Iterator[Ranking]:
         """`only` names experts to use alone. `kept` are the concepts that will be looked at."""
 
@@ -41,7 +49,7 @@ class Finder(ABC):
 
     def logits(
         self, queries: Sequence[str], only: Collection[str] | None = None
-    ) -> Iterator[Tensor]:
+    ) -> Iterator[Floats]:
         """Each query's final logits over all concepts."""
         return (ranking.logits for ranking in self.rankings(queries, only))
 
@@ -53,15 +61,15 @@ class Finder(ABC):
         filters: Filters | None = None,
     ) -> Iterator[Answer[Result]]:
         """Filters take concepts out of the list, and leave the others' scores as they are."""
-        kept = torch.tensor(self.sieve.passing(filters), dtype=torch.long) if filters else None
+        kept = np.array(self.sieve.passing(filters), np.intp) if filters else None
         rankings = self.rankings(queries, only, kept)
         for query, (logits, match, shares) in zip(queries, rankings, strict=True):
-            among = logits if kept is None else logits[kept]
-            values, best = among.topk(min(top, len(among)))
-            best = (best if kept is None else kept[best])[values != -torch.inf]
+            best = best_first(logits, top) if kept is None else kept[best_first(logits[kept], top)]
+            best = best[logits[best] != -np.inf]
+            chances = softmax(logits)[best].tolist() if len(best) else []
             results = [
                 Result.of(self.concepts[i], float(f"{score:.4g}"), shares(i), self.pair_of(i))
-                for i, score in zip(best.tolist(), logits.softmax(0)[best].tolist(), strict=True)
+                for i, score in zip(best.tolist(), chances, strict=True)
             ]
             yield Answer(query, match and bool(results), results)
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import torch
+import numpy as np
+from numpy.typing import NDArray
 
 from experts.lexicon import Lexicon
 from router.gate import MAX_TOKENS, PADDING
@@ -27,11 +28,13 @@ def learn_gate_tokens(entries: Sequence[str], lexicon: Lexicon) -> dict[str, int
     }
 
 
-def gate_tokens(queries: Sequence[str], tokens: dict[str, int], lexicon: Lexicon) -> torch.Tensor:
+def gate_tokens(
+    queries: Sequence[str], tokens: dict[str, int], lexicon: Lexicon
+) -> NDArray[np.int64]:
     """[queries, tokens], padded."""
     rows = [
         [tokens.get(lemma, _UNKNOWN) for lemma in lexicon.lemmas(query)[:MAX_TOKENS]] or [_UNKNOWN]
         for query in queries
     ]
     width = max(map(len, rows))
-    return torch.tensor([row + [PADDING] * (width - len(row)) for row in rows])
+    return np.array([row + [PADDING] * (width - len(row)) for row in rows], np.int64)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from experts.expert import field_of
-from experts.matching.fields import Fields
+from experts.matching.fields import Fields, Spread
 from experts.matching.sparse import Arrays
 from moe.mixture.documents import Document
 from moe.mixture.mentions import Mentions
@@ -20,7 +20,10 @@ class Index:
 
 
 def build_index(
-    mixture: Mixture, documents: Sequence[Document], earlier: Index | None = None
+    mixture: Mixture,
+    documents: Sequence[Document],
+    earlier: Index | None = None,
+    spread: Spread | None = None,
 ) -> Index:
     """Texts that an `earlier` index by the same experts holds are not encoded again."""
     mentions = Mentions.of(documents, mixture.lexicon)
@@ -32,7 +35,9 @@ def build_index(
         "context": [[f"{d.text} {c}"] for d, c in zip(documents, mentions.contexts, strict=True)],
     }
     used = {field_of(c) for own in mixture.config.experts.values() for c in own.scored} | {"text"}
-    fields = Fields({name: own for name, own in rows.items() if name in used}, mixture.lexicon)
+    fields = Fields(
+        {name: own for name, own in rows.items() if name in used}, mixture.lexicon, spread
+    )
     shared: Arrays = {
         **fields.starts,
         "popularity": mentions.popularity,

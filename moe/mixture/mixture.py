@@ -67,5 +67,7 @@ def slots(config: Config) -> list[Slot]:
 
 
 def new_router(config: Config) -> Router:
+    from router.starting import starting_router
+
     weights = [[s.weight for s in slots(config) if s.expert == name] for name in config.experts]
-    return Router(config.router, VOCABULARY, weights).eval()
+    return starting_router(config.router, VOCABULARY, weights)

@@ -1,9 +1,12 @@
 """A trained mixture made smaller, and the texts that it can then no longer read."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING, cast
 
-from experts.encoders.pretrained import PretrainedEncoder
+from experts.config import PretrainedConfig
 from experts.errors import ExpertError
 from experts.matching.dense import DenseExpert
 from experts.quantization.levels import BITS, Quantization
@@ -14,6 +17,9 @@ from moe.glossary.concept import Concept
 from moe.mixture.documents import Document
 from moe.mixture.indexing import Index
 from moe.mixture.mixture import Mixture
+
+if TYPE_CHECKING:
+    from experts.encoders.pretrained import PretrainedEncoder
 
 _REMEDY = "quantize the original model again with --keep-scripts"
 
@@ -27,7 +33,7 @@ def quantize(
     """Pack the experts that have a level. With no `scripts`, all tokens stay."""
     dense = dense_experts(mixture)
     for name, own in levels.items():
-        if (now := dense[name].encoder.config.quantization) and BITS[own] > BITS[now]:
+        if (now := dense[name].config.quantization) and BITS[own] > BITS[now]:
             raise MoeError(
                 f"expert '{name}' is at {now}, and {own} would bring nothing back; "
                 f"start from the original model, or keep its level with --expert {name}={now}"
@@ -40,7 +46,7 @@ def quantize(
             packed, arrays[name] = dense[name].quantized(own, scripts, arrays[name])
         except ExpertError as error:
             raise MoeError(f"expert '{name}': {error}") from error
-        experts[name], configs[name] = packed, packed.encoder.config
+        experts[name], configs[name] = packed, packed.config
     config = mixture.config.model_copy(update={"experts": configs})
     return replace(mixture, config=config, experts=experts), Index(index.shared, arrays)
 
@@ -53,7 +59,7 @@ def dropped_scripts(mixture: Mixture) -> set[str]:
     return {
         name
         for expert in dense_experts(mixture).values()
-        for name in expert.encoder.dropped_scripts
+        for name in expert.embedder.dropped_scripts
     }
 
 
@@ -86,8 +92,11 @@ def dense_experts(mixture: Mixture) -> dict[str, DenseExpert]:
 
 
 def pretrained_encoders(mixture: Mixture) -> dict[str, PretrainedEncoder]:
-    encoders = {name: own.encoder for name, own in dense_experts(mixture).items()}
-    return {name: own for name, own in encoders.items() if isinstance(own, PretrainedEncoder)}
+    return {
+        name: cast("PretrainedEncoder", own.encoder)
+        for name, own in dense_experts(mixture).items()
+        if isinstance(own.config, PretrainedConfig)
+    }
 
 
 def _text(concept: Concept) -> str:

@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from experts.matching.postings import Integers
+from experts.matching.sparse import Floats
+from experts.text.normalisation import words
 from moe.glossary.concept import Concept
 from moe.glossary.names import NameTable
-from moe.mixture.finder import Finder, Ranking
+from moe.mixture.finder import Finder, Ranking, best_first
 from moe.mixture.indexing import Index
 from moe.mixture.mixture import Mixture
 from moe.mixture.quantizing import check_queries
@@ -23,7 +25,7 @@ _INFLECTED_AMONG = 50  # best concepts, whose names are compared with the query 
 
 class Search(Finder):
     def __init__(self, mixture: Mixture, concepts: Sequence[Concept], index: Index) -> None:
-        popularity = torch.from_numpy(index.shared["popularity"])
+        popularity = index.shared["popularity"]
         super().__init__(concepts, mixture.lexicon.lemmatiser.language, popularity)
         self.mixture, self._index = mixture, index
         self.scripts = Scripts(concepts, mixture.lexicon)
@@ -40,7 +42,7 @@ class Search(Finder):
         return self.names.find(query) or self._equivalents.find(query)
 
     def rankings(
-        self, queries: Sequence[str], only: Collection[str] | None, kept: Tensor | None = None
+        self, queries: Sequence[str], only: Collection[str] | None, kept: Integers | None = None
     ) -> Iterator[Ranking]:
         self.mixture.check_experts(only)
         check_queries(self.mixture, (query for query in queries if not self.named(query)))
@@ -52,10 +54,10 @@ class Search(Finder):
         read = [(q, False) if self.named(q) else self.scripts.read(q) for q in queries]
         scores = self.scorer.score([q for q, _ in read], only, [foreign for _, foreign in read])
         least = self.mixture.thresholds
-        needed = torch.tensor([least.foreign if foreign else least.native for _, foreign in read])
+        needed = np.array([least.foreign if foreign else least.native for _, foreign in read])
         near = (scores.evidence > needed) & ~(scores.overlap < least.overlap)
         for (query, _), logits, parts, match in zip(
-            read, scores.logits.clone(), scores.parts, near.tolist(), strict=True
+            read, scores.logits, scores.parts, near.tolist(), strict=True
         ):
             # The router learns that descriptions avoid their term, yet users do type terms.
             if named := self.named(query) or self._inflected(query, logits):
@@ -66,14 +68,18 @@ class Search(Finder):
                 match |= len(query) >= _SHORTEST_SURE_TYPO
             yield Ranking(logits, match, partial(self._shares, parts))
 
-    def _shares(self, parts: Tensor, concept: int) -> dict[str, float]:
+    def _shares(self, parts: Floats, concept: int) -> dict[str, float]:
         support = [max(0.0, part) for part in parts[:, concept].tolist()]
         shares = (round(part / max(sum(support), 1e-9), 3) for part in support)
         return dict(zip(self.mixture.experts, shares, strict=True))
 
-    def _inflected(self, query: str, logits: Tensor) -> list[int]:
+    def _inflected(self, query: str, logits: Floats) -> list[int]:
         """The concepts that a query names in another case or number."""
         lemmas = self.mixture.lexicon.lemmas
         asked = sorted(lemmas(query))
-        best = logits.topk(min(_INFLECTED_AMONG, len(logits))).indices.tolist() if asked else []
-        return [i for i in best if any(sorted(lemmas(n)) == asked for n in self.concepts[i].names)]
+        return [
+            i
+            for i in (best_first(logits, _INFLECTED_AMONG).tolist() if asked else ())
+            for name in self.concepts[i].names
+            if len(words(name)) == len(asked) and sorted(lemmas(name)) == asked
+        ]

@@ -24,7 +24,7 @@ def colour(place: int) -> str:
 
 @contextmanager
 def _panels(count: int, width: float, uris: list[str]) -> Iterator[Any]:
-    style = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+    style: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
     with rc_context(style | {"font.size": 9}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
         figure = Figure(figsize=(width * count, 2.4), layout="constrained")

@@ -10,6 +10,7 @@ from moe.glossary.names import label_key
 from moe.mixture.quantizing import check_concepts, dense_experts, quantize, scripts_of
 from moe.routing.model import Model
 from moe.routing.pair import Pair
+from moe.training.processes import spread
 from moe.training.switch_loop import routed
 from moe.training.thresholds import reindex
 from moe.training.tracking import Tracker
@@ -30,7 +31,7 @@ def reindexed(model: Model, concepts: Sequence[Concept]) -> Model:
             log.warning("No entry belongs to the pair '%s', which is left out", name)
             continue
         check_concepts(pair.mixture, parts[name])
-        mixture, index = reindex(pair.mixture, parts[name], pair.index)
+        mixture, index = reindex(pair.mixture, parts[name], pair.index, spread())
         pairs[name] = Pair(mixture, parts[name], index)
     if model.switch is None:
         return Model(pairs)

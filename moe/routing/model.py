@@ -7,9 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import torch
+import numpy as np
 
-from experts.encoders.sharing import share_backbones
 from experts.text.normalisation import readable
 from moe.errors import MoeError
 from moe.glossary import editing
@@ -59,7 +58,7 @@ class Model:
         """For each text, the one pair that the switch likes best."""
         if not isinstance(finder := self.finder, RoutedSearch):
             return [*self.pairs] * len(texts)
-        kept = torch.tensor(finder.sieve.passing(Filters(subject))) if subject else None
+        kept = np.array(finder.sieve.passing(Filters(subject))) if subject else None
         return [*map([*self.pairs].__getitem__, finder.route(texts, only, kept).argmax(1).tolist())]
 
     def coined(
@@ -112,6 +111,8 @@ class Model:
         return next(filter(None, subjects), None) or self.likeliest([text])[0]
 
     def share_backbones(self) -> None:
+        from experts.encoders.sharing import share_backbones
+
         held = (pretrained_encoders(pair.mixture).values() for pair in self.pairs.values())
         if len(self.pairs) > 1:
             share_backbones([encoder for own in held for encoder in own])

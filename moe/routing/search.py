@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import accumulate, compress
 from math import log
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from experts.matching.postings import Integers
+from experts.matching.sparse import Floats
 from experts.text.normalisation import words
 from moe.mixture.finder import Finder, Ranking
 from moe.mixture.mixture import check_experts
@@ -31,7 +32,7 @@ class RoutedSearch(Finder):
         super().__init__(
             [concept for pair in self.pairs for concept in pair.concepts],
             "uk" if any(pair.language == "uk" for pair in self.pairs) else "",
-            torch.cat([pair.search.popularity for pair in self.pairs]),
+            np.concatenate([pair.search.popularity for pair in self.pairs]),
         )
 
     def pair_of(self, concept: int) -> str:
@@ -40,51 +41,50 @@ class RoutedSearch(Finder):
     def _place(self, concept: int) -> int:
         return bisect(self._starts, concept) - 1
 
-    @torch.inference_mode()
     def route(
         self,
         queries: Sequence[str],
         only: Collection[str] | None = None,
-        kept: Tensor | None = None,
-    ) -> Tensor:
+        kept: Integers | None = None,
+    ) -> Floats:
         """Logits [queries, pairs]; -inf for one that lacks the experts or the `kept` concepts."""
         check_experts(only, {name: None for pair in self.pairs for name in pair.mixture.experts})
         starts = range(0, len(queries), _QUERIES_AT_ONCE)
         parts = (self._logits(queries[start : start + _QUERIES_AT_ONCE]) for start in starts)
-        logits = torch.cat([torch.zeros(0, len(self.pairs)), *parts])
+        logits = np.concatenate([np.zeros((0, len(self.pairs)), np.float32), *parts])
         for query, row in zip(queries, logits, strict=True):
             self._favour_names(query, row)
         if only is not None:
-            logits[:, [not {*only} & {*pair.mixture.experts} for pair in self.pairs]] = -torch.inf
+            logits[:, [not {*only} & {*pair.mixture.experts} for pair in self.pairs]] = -np.inf
         if kept is not None:
-            logits[:, torch.searchsorted(kept, torch.tensor(self._starts)).diff() == 0] = -torch.inf
+            logits[:, np.diff(kept.searchsorted(self._starts)) == 0] = -np.inf
         return logits
 
-    def _logits(self, queries: Sequence[str]) -> Tensor:
+    def _logits(self, queries: Sequence[str]) -> Floats:
         tables = [pair.tokens for pair in self.pairs]
         counts, weights, totals = switch_input(queries, tables)
-        known = (weights > 0).sum(1).div(TOKENS_A_WORD).tolist()
+        known = (weights > 0).sum(1) / TOKENS_A_WORD
         read = [
             self._restored(query) if n < _KNOWN_ENOUGH * len(words(query)[:MOST_WORDS]) else query
             for query, n in zip(queries, known, strict=True)
         ]
         if read != [*queries]:
             counts, weights, totals = switch_input(read, tables)
-        logits: Tensor = self.switch(counts, weights, totals)
+        logits: Floats = self.switch(counts, weights, totals)
         return logits
 
     def _restored(self, query: str) -> str:
         read = (pair.search.scripts.read(query)[0] for pair in self.pairs if pair.language == "uk")
         return next((own for own in read if own != query), query)
 
-    def _favour_names(self, query: str, logits: Tensor) -> None:
+    def _favour_names(self, query: str, logits: Floats) -> None:
         if any(owners := [bool(pair.search.named(query)) for pair in self.pairs]):
             logits[owners] = logits.max() + LEAD_OF_A_NAME
         elif any(owners := [bool(own.search.names.find_misspelt(query)) for own in self.pairs]):
             logits[owners] = logits.max() + LEAD_OF_A_TYPO
 
     def rankings(
-        self, queries: Sequence[str], only: Collection[str] | None, kept: Tensor | None = None
+        self, queries: Sequence[str], only: Collection[str] | None, kept: Integers | None = None
     ) -> Iterator[Ranking]:
         routed = self.route(queries, only, kept)
         picked = self.switch.pick(routed)
@@ -100,7 +100,7 @@ class RoutedSearch(Finder):
 
     def _joined(self, found: Mapping[int, Ranking], priors: Sequence[float]) -> Ranking:
         """Scores are standardised, so those of a wrong pair stand out less from their mean."""
-        logits = torch.full((len(self.concepts),), -torch.inf)
+        logits = np.full(len(self.concepts), -np.inf, np.float32)
         for place, (own, _, _) in found.items():
             prior = _DECISIVE * priors[place] - log(len(own))  # of each of its concepts
             logits[self._starts[place] : self._starts[place + 1]] = own + prior

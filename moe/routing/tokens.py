@@ -5,12 +5,10 @@ from functools import lru_cache
 from itertools import chain
 
 import numpy as np
-import torch
 import xxhash
 from numpy.typing import NDArray
-from torch import Tensor
 
-from experts.matching.sparse import Arrays
+from experts.matching.sparse import Arrays, Floats
 from experts.text.normalisation import words
 from moe.mixture.documents import Document
 
@@ -42,7 +40,7 @@ def count_tokens(documents: Sequence[Document]) -> Arrays:
     }
 
 
-def switch_input(queries: Sequence[str], pairs: Sequence[Arrays]) -> tuple[Tensor, Tensor, Tensor]:
+def switch_input(queries: Sequence[str], pairs: Sequence[Arrays]) -> tuple[Floats, Floats, Floats]:
     """What `Switch` takes. A token that no pair knows has no weight."""
     rows = [[*chain(*map(_tokens, words(query)[:MOST_WORDS]))] for query in queries]
     asked = np.full((len(rows), max(map(len, rows))), 2**32 - 1, np.uint32)
@@ -55,5 +53,5 @@ def switch_input(queries: Sequence[str], pairs: Sequence[Arrays]) -> tuple[Tenso
         counts[..., i] = own["counts"][at]
         named |= own["named"][at]
     weights = np.where(named, 1, _NOT_IN_A_NAME) * counts.any(2) / TOKENS_A_WORD
-    totals = torch.tensor([1.0 + float(own["counts"].sum()) for own in pairs])
-    return torch.from_numpy(counts), torch.from_numpy(weights).float(), totals
+    totals = np.array([1 + own["counts"].sum() for own in pairs], np.float32)
+    return counts, weights.astype(np.float32), totals

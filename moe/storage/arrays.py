@@ -4,9 +4,10 @@ import zlib
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import save_file
 
 from experts.matching.sparse import Arrays
+from experts.runtime.files import arrays_in, content
 
 _MARK = ":zlib:"  # between an array's name and its type
 
@@ -28,7 +29,7 @@ def save_arrays(arrays: Arrays, path: Path, compress: bool) -> None:
 
 def load_arrays(path: Path) -> Arrays:
     arrays: Arrays = {}
-    for key, array in load_file(path).items():
+    for key, array in arrays_in(content(path)).items():
         name, compressed, kind = key.partition(_MARK)
         if compressed:
             dtype = np.dtype(kind)

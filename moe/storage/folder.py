@@ -3,22 +3,16 @@
 import logging
 import shutil
 import uuid
-import zlib
 from pathlib import Path
+from typing import Any
 
-import safetensors.torch
-import torch
-
-from experts.encoders.pretrained import PretrainedEncoder
-from experts.encoders.sharing import is_shared
-from experts.errors import ExpertError
 from moe.errors import MoeError
-from moe.exchange.export import exported
 from moe.mixture.quantizing import pretrained_encoders
 from moe.routing.model import Model
 from moe.routing.naming import free_name
 from moe.routing.pair import Pair
 from moe.routing.plot import plot_routing
+from moe.storage.arrays import load_arrays, save_arrays
 from moe.storage.atomic import new_folder, write_file
 from moe.storage.card import model_card
 from moe.storage.json_files import read_json, write_json
@@ -32,6 +26,7 @@ from moe.storage.manifest import (
     write_manifest,
 )
 from moe.storage.pair import load_concepts, load_pair, save_index, save_mixture
+from moe.storage.parts import RETRAIN, loading
 from router.config import SwitchConfig
 from router.switch import Switch
 
@@ -54,8 +49,10 @@ def save_model(folder: Path, model: Model, overwrite: bool) -> None:
 
 def _save_routed(folder: Path, model: Model, switch: Switch) -> None:
     """Pairs' folders go by number, as their names are users' text."""
+    from experts.encoders.sharing import is_shared
+
     listed = []
-    earlier: list[tuple[tuple[int, str], PretrainedEncoder]] = []
+    earlier: list[tuple[tuple[int, str], Any]] = []
     for place, (name, pair) in enumerate(model.pairs.items()):
         encoders = pretrained_encoders(pair.mixture)
         borrows = {
@@ -68,7 +65,7 @@ def _save_routed(folder: Path, model: Model, switch: Switch) -> None:
         listed.append({"name": name, "backbones": borrows})
     stored = {"pairs": listed, "config": switch.config.model_dump(), "report": model.report}
     write_json(folder / SWITCH / "switch.json", stored)
-    safetensors.torch.save_file(switch.state_dict(), folder / SWITCH / "model.safetensors")
+    save_arrays(dict(switch.weights), folder / SWITCH / "model.safetensors", compress=False)
     if model.report:
         plot_routing([*model.pairs], model.report, folder / SWITCH / "routing.png")
 
@@ -92,6 +89,8 @@ def replace_index(folder: Path, model: Model) -> None:
 def _keep_edits(folder: Path) -> None:
     """Entries that were edited in a model may be in no file of the user's."""
     if (folder / MANIFEST).is_file() and (index := index_of(folder)).name != INDEX:
+        from moe.exchange.export import exported
+
         copy = Path(f"{folder.resolve()}.edited{index.name.removeprefix(INDEX)}.csv")
         parts = sorted(path for path in index.iterdir() if path.is_dir()) or [index]
         concepts = [concept for part in parts for concept in load_concepts(part)]
@@ -103,43 +102,37 @@ def load_model(folder: Path, device: str) -> Model:
     """Read a folder that `verify` has passed."""
     if not (indexed := index_of(folder)).is_dir():
         raise MoeError(f"{folder}: holds no dictionary; 'moe train GLOSSARY --out DIR' makes one")
+    if device != "cpu":
+        _check_device(device)
+    with loading(folder, RETRAIN):
+        if (folder / SWITCH).is_dir():
+            return _load_routed(folder, indexed, device)
+        pair = load_pair(folder, indexed, device, {})
+        name = pair.mixture.report.get("pair") or folder.resolve().name
+        return Model({free_name(name, ()): pair})
+
+
+def _check_device(device: str) -> None:
+    import torch
+
     try:
         torch.zeros(1, device=device)
     except (RuntimeError, AssertionError, ImportError) as error:
         raise MoeError(f"the device '{device}' is not available; use 'cpu'") from error
-    try:
-        if (folder / SWITCH).is_dir():
-            return _load_routed(folder, indexed, torch.device(device))
-        pair = load_pair(folder, indexed, torch.device(device), {})
-        return Model(
-            {free_name(pair.mixture.report.get("pair") or folder.resolve().name, ()): pair}
-        )
-    except (
-        ExpertError,
-        OSError,
-        ValueError,
-        LookupError,
-        TypeError,
-        RuntimeError,
-        safetensors.SafetensorError,
-        zlib.error,
-    ) as error:
-        cause = str(error.__cause__ or error).strip().split("\n")[0]
-        raise MoeError(f"{folder}: cannot load this model ({cause}); train it again") from error
 
 
-def _load_routed(folder: Path, indexed: Path, device: torch.device) -> Model:
+def _load_routed(folder: Path, indexed: Path, device: str) -> Model:
     stored = read_json(folder / SWITCH / "switch.json")
     pairs: list[Pair] = []
     for place, listed in enumerate(stored["pairs"]):
         lenders = {
-            expert: pretrained_encoders(pairs[pair].mixture)[lender]
+            expert: pairs[pair].mixture.experts[lender]
             for expert, (pair, lender) in listed["backbones"].items()
         }
         pairs.append(
             load_pair(folder / "pairs" / str(place), indexed / str(place), device, lenders)
         )
-    switch = Switch(SwitchConfig.model_validate(stored["config"]), len(pairs))
-    switch.load_state_dict(safetensors.torch.load_file(folder / SWITCH / "model.safetensors"))
+    weights = load_arrays(folder / SWITCH / "model.safetensors")
+    switch = Switch(SwitchConfig.model_validate(stored["config"]), weights)
     names = (listed["name"] for listed in stored["pairs"])
     return Model(dict(zip(names, pairs, strict=True)), switch, stored["report"])

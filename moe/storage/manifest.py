@@ -12,7 +12,7 @@ import xxhash
 from moe.errors import MoeError
 from moe.storage.atomic import restore, write_file
 
-FORMAT = 6
+FORMAT = 7
 MANIFEST, INDEX, SWITCH, LOCK = "manifest.json", "index", "switch", ".lock"
 # What an edit that was killed may leave behind.
 LEFT_OVER = re.compile(

@@ -2,24 +2,25 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
-import safetensors.torch
-import torch
-
-from experts.building import load_expert
-from experts.encoders.pretrained import PretrainedEncoder
+from experts.expert import Expert
 from experts.lexicon import Lexicon
+from experts.loading import load_expert
 from moe.config import Config
 from moe.glossary.concept import Concept
 from moe.mixture.indexing import Index
-from moe.mixture.mixture import Mixture, Thresholds, new_router
-from moe.mixture.quantizing import pretrained_encoders
+from moe.mixture.mixture import Mixture, Thresholds
+from moe.mixture.quantizing import dense_experts
 from moe.routing.pair import Pair
 from moe.storage.arrays import load_arrays, save_arrays
 from moe.storage.json_files import read_json, write_json
+from moe.storage.parts import RETRAIN, loading
+from router.router import Router
 
 _CONCEPTS, _GENERATOR, _TOKENS = "concepts.json", "generator.safetensors", "_tokens.safetensors"
+_ROUTER = "router/model.safetensors"
 
 
 def save_mixture(folder: Path, mixture: Mixture, borrowers: Collection[str] = ()) -> None:
@@ -29,12 +30,12 @@ def save_mixture(folder: Path, mixture: Mixture, borrowers: Collection[str] = ()
     mixture.lexicon.save(folder / "lexicon")
     gate = {"thresholds": asdict(mixture.thresholds), "tokens": mixture.gate_tokens}
     write_json(folder / "router" / "router.json", gate)
-    safetensors.torch.save_file(mixture.router.state_dict(), folder / "router/model.safetensors")
+    save_arrays(dict(mixture.router.weights), folder / _ROUTER, compress=False)
     if mixture.generator:
         save_arrays(mixture.generator, folder / _GENERATOR, compress=True)
     for name, expert in mixture.experts.items():
         if name in borrowers:
-            pretrained_encoders(mixture)[name].save_lora(folder / "experts" / name)
+            dense_experts(mixture)[name].save(folder / "experts" / name, backbone=False)
         else:
             expert.save(folder / "experts" / name)
 
@@ -55,17 +56,22 @@ def load_concepts(index: Path) -> list[Concept]:
     return [Concept.from_dict(own) for own in listed]
 
 
-def load_pair(
-    folder: Path, indexed: Path, device: torch.device, lenders: Mapping[str, PretrainedEncoder]
-) -> Pair:
+def load_pair(folder: Path, indexed: Path, device: str, lenders: Mapping[str, Expert]) -> Pair:
     """`lenders` have the backbones of the experts that they are named for."""
     config, lexicon = _config(folder), Lexicon.load(folder / "lexicon")
     experts = {
-        name: load_expert(own, lexicon, folder / "experts" / name, device, lenders.get(name))
+        name: load_expert(
+            own,
+            lexicon,
+            folder / "experts" / name,
+            device,
+            lenders.get(name),
+            partial(loading, folder, RETRAIN),
+        )
         for name, own in config.experts.items()
     }
-    router, gate = new_router(config), read_json(folder / "router" / "router.json")
-    router.load_state_dict(safetensors.torch.load_file(folder / "router/model.safetensors"))
+    router = Router(config.router, load_arrays(folder / _ROUTER))
+    gate = read_json(folder / "router" / "router.json")
     # Format 1 has one threshold for queries in any language.
     levels = gate.get("thresholds") or dict.fromkeys(("native", "foreign"), gate["threshold"])
     report = read_json(folder / "report.json")

@@ -42,7 +42,7 @@ def backward(
         first = torch.cat([*map(run, range(len(chunks)))])
     everyone = accelerator.gather(first.detach()).requires_grad_()
     vectors = everyone[places.flatten().argsort(stable=True)[-len(texts) :]]
-    figures, loss = {}, torch.zeros((), device=vectors.device)
+    figures, loss = dict[str, float](), torch.zeros((), device=vectors.device)
     parts = vectors.split([len(objective.texts) for objective in objectives])
     for objective, part in zip(objectives, parts, strict=True):
         found = objective.figures(part)

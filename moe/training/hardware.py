@@ -18,7 +18,8 @@ from moe.errors import MoeError
 
 def cpu_has_bf16() -> bool:
     """Without these instructions bfloat16 is emulated, and slower than float32."""
-    found = getattr(torch.cpu, "get_capabilities", dict)()  # not in every supported torch
+    # Not every supported torch can tell.
+    found: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
     return bool(found.get("avx512_bf16") or found.get("amx_bf16"))
 
 

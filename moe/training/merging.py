@@ -19,7 +19,7 @@ from experts.merging.methods import merge_weights
 from experts.merging.recipe import Recipe
 from moe.errors import MoeError
 from moe.glossary.editing import united
-from moe.mixture.mixture import Mixture, new_router, slots
+from moe.mixture.mixture import Mixture, slots
 from moe.mixture.quantizing import check_concepts, dense_experts
 from moe.routing.model import Model
 from moe.routing.pair import Pair
@@ -122,17 +122,16 @@ def _start(name: str, inputs: Sequence[Input], base: Input | None) -> dict[str, 
 def _router(main: Mixture, mixtures: Sequence[Mixture], recipe: Recipe) -> Router:
     """The mean of those that read a query alike. A sum of changes would upset the scores' scale."""
     kin = [
-        (own.router.state_dict(), abs(weight))
+        (own.router.trainable().weights, abs(weight))
         for own, weight in zip(mixtures, recipe.weights, strict=True)
         if own.gate_tokens == main.gate_tokens
         and _outline(own) == _outline(main)
         and (weight or own is main)
     ]
     states, weights = zip(*kin, strict=True)
-    router = new_router(main.config)
     mean = Recipe("linear", weights if any(weights) else (1.0,) * len(kin), 1.0)
-    router.load_state_dict(merge_weights(states, None, mean))
-    return router
+    merged = merge_weights(states, None, mean)
+    return Router(main.config.router, {name: own.detach().numpy() for name, own in merged.items()})
 
 
 def _outline(mixture: Mixture) -> object:

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from moe.mixture.finder import best_first
 from moe.mixture.scoring import Scorer
 from moe.training.holdout import Query
 from router.balance import balance_loss, entropy
@@ -27,39 +29,38 @@ class Shortlists:
     kinds: list[str]
 
 
-@torch.no_grad()
 def shortlist(scorer: Scorer, queries: Sequence[Query]) -> Shortlists:
     """Rivals are the best of any one expert or of all, so that no gate can hide them."""
     mixture, texts = scorer.mixture, [query.text for query in queries]
     channels, popularity = [], []
     for rows in scorer.batches(len(queries)):
-        equal = torch.full((len(texts[rows]), len(mixture.experts)), 1 / len(mixture.experts))
+        equal = np.full((len(texts[rows]), len(mixture.experts)), 1 / len(mixture.experts), "f")
         scores, _ = scorer.channels(texts[rows], equal > 0)
         logits, parts = mixture.router(scores, equal, scorer.popularity)
-        strength = torch.maximum(standardise(logits), standardise(parts).amax(1) / 2)
-        # Only defined concepts give made-up queries, which would teach that bare terms are wrong.
-        made = torch.tensor([[query.kind == "made"] for query in queries[rows]])
-        strength.masked_fill_(made & scorer.bare, -torch.inf)
-        right = torch.tensor([[query.concept] for query in queries[rows]])
-        best = strength.scatter(1, right, torch.inf).topk(min(_RIVALS, logits.shape[1])).indices
-        channels.append(scores.take_along_dim(best[:, None], 2))
-        popularity.append(scorer.popularity[best])
-    kinds: list[str] = [query.kind for query in queries]
-    return Shortlists(*scorer.gate_input(texts), torch.cat(channels), torch.cat(popularity), kinds)
+        strengths = np.maximum(standardise(logits), standardise(parts).max(1) / 2)
+        for query, own, strength in zip(queries[rows], scores, strengths, strict=True):
+            # Only defined concepts give made-up queries, which would teach that bare ones lose.
+            strength[scorer.bare & (query.kind == "made")] = -np.inf
+            strength[query.concept] = np.inf
+            best = best_first(strength, _RIVALS)
+            channels.append(own[:, best])
+            popularity.append(scorer.popularity[best])
+    arrays = *scorer.gate_input(texts), np.stack(channels), np.stack(popularity)
+    tokens, likeness, found, popular = map(torch.from_numpy, arrays)
+    return Shortlists(tokens, likeness, found, popular, [query.kind for query in queries])
 
 
 def fit_router(
     router: Router, lists: Shortlists, log: Callable[[int, dict[str, float], list[float]], None]
 ) -> None:
     """`log` gets each step's number, figures and mean gates."""
-    config = router.config
+    config, router = router.config, router.trainable()
     count, made = len(lists.kinds), torch.tensor([kind == "made" for kind in lists.kinds])
     # Made-up descriptions are noisier than real ones. A temperature of their own takes that up,
     # so that the scores stay calibrated for real ones.
     sharpness = torch.zeros((), requires_grad=True)
-    optimiser = torch.optim.AdamW(router.parameters(), config.learning_rate, weight_decay=0.0)
+    optimiser = torch.optim.AdamW(router.weights.values(), config.learning_rate, weight_decay=0.0)
     optimiser.add_param_group({"params": [sharpness], "lr": _SHARPNESS_RATE})
-    router.train()
     for step in range(config.steps):
         optimiser.param_groups[0]["lr"] = config.learning_rate * (1 - step / config.steps)
         rows = torch.randperm(count)[: config.batch_size]
@@ -80,4 +81,3 @@ def fit_router(
             "accuracy": (logits.argmax(1) == 0).float().mean(),
         }
         log(step, {name: value.item() for name, value in figures.items()}, gates.mean(0).tolist())
-    router.eval()

@@ -6,7 +6,6 @@ import logging
 import shutil
 import time
 from contextlib import suppress
-from datetime import timedelta
 from pathlib import Path
 
 from accelerate import Accelerator
@@ -15,20 +14,20 @@ from accelerate.utils import InitProcessGroupKwargs
 from experts.errors import ExpertError
 from moe.config import Config
 from moe.errors import MoeError
+from moe.mixture.documents import Document
+from moe.mixture.exporting import with_runners
 from moe.mixture.quantizing import check_concepts, dense_experts
 from moe.routing.model import Model
 from moe.storage.folder import save_model
 from moe.training.hardware import is_sharded
 from moe.training.plan import Lesson, Plan
+from moe.training.processes import PATIENCE
 from moe.training.stages import train_pair
 from moe.training.subwords import input_stamps
 from moe.training.switch_loop import routed
 from moe.training.tracking import tracked
 
 log = logging.getLogger("moe")
-
-# The other processes wait while the main one indexes.
-_PATIENCE = timedelta(hours=6)
 
 
 def run_training(plan: Plan, out: Path, overwrite: bool, parent: bytes = b"") -> None:
@@ -61,6 +60,8 @@ def run_training(plan: Plan, out: Path, overwrite: bool, parent: bytes = b"") ->
                     pair.mixture.report["sharded"] = True
                 for expert in dense_experts(pair.mixture).values():
                     expert.encoder.cpu()
+                if accelerator.device.type != "cpu":
+                    pair.mixture = with_runners(pair.mixture, [*map(Document.of, pair.concepts)])
                 model = model.with_pairs({name: pair})
                 model.share_backbones()
             accelerator.wait_for_everyone()
@@ -76,7 +77,7 @@ def run_training(plan: Plan, out: Path, overwrite: bool, parent: bytes = b"") ->
 
 
 def _accelerator(config: Config) -> Accelerator:
-    handlers = [InitProcessGroupKwargs(timeout=_PATIENCE)]
+    handlers = [InitProcessGroupKwargs(timeout=PATIENCE)]
     try:
         accelerator = Accelerator(mixed_precision=config.mixed_precision, kwargs_handlers=handlers)
     except ValueError as error:

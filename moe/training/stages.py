@@ -3,6 +3,7 @@
 import logging
 import random
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 
 import torch
@@ -19,6 +20,7 @@ from moe.config import Config
 from moe.glossary.concept import Glossary
 from moe.glossary.names import NameTable
 from moe.mixture.documents import Document
+from moe.mixture.exporting import with_runners
 from moe.mixture.gate_tokens import learn_gate_tokens
 from moe.mixture.indexing import Index, build_index
 from moe.mixture.mixture import Mixture, new_router
@@ -28,16 +30,18 @@ from moe.routing.pair import Pair
 from moe.training.coining_loop import train_generator
 from moe.training.examples import batches, count_steps, training_examples
 from moe.training.expert_loop import train_expert
-from moe.training.hardware import backbone_device
+from moe.training.hardware import backbone_device, is_sharded
 from moe.training.holdout import Holdout, hold_out
 from moe.training.joint import Material, joint_tasks
 from moe.training.lineage import origin
 from moe.training.plan import Lesson
+from moe.training.processes import spread
 from moe.training.router_loop import fit_router, shortlist
 from moe.training.subwords import learn_lexicon, starting_vectors
 from moe.training.thresholds import derive_thresholds
 from moe.training.tracking import Tracker
 from moe.training.validation import validate
+from router.router import Router
 
 log = logging.getLogger("moe")
 
@@ -47,7 +51,7 @@ _SAMPLE_ANSWERS = 50
 def train_pair(
     lesson: Lesson, accelerator: Accelerator, tracker: Tracker, checkpoints: Path
 ) -> Pair | None:
-    """All processes train the experts. The main one does the rest, and alone returns a result."""
+    """All processes train and index. The main one does the rest, and alone returns a result."""
     glossary, config, parent = lesson.glossary, lesson.config, lesson.parent
     documents = [Document.of(concept) for concept in glossary.concepts]
     if parent:
@@ -61,10 +65,16 @@ def train_pair(
         "labelled descriptions": sum(len(document.descriptions) for document in documents),
     }
     _train_experts(mixture, lesson, holdout.documents, accelerator, tracker, checkpoints)
-    if not accelerator.is_main_process:
+    # After sharding, only the main process has the backbone on its device.
+    if is_sharded(accelerator) and not accelerator.is_main_process:
         return None
     log.info("Indexing, and fitting the router on %d held-out queries", len(holdout.queries))
-    partial = build_index(mixture, holdout.documents)
+    mixture = with_runners(mixture, documents)
+    partial = build_index(
+        mixture, holdout.documents, None, None if is_sharded(accelerator) else spread()
+    )
+    if not accelerator.is_main_process:
+        return None
     _train_router(mixture, partial, holdout, tracker)
     if config.coining.enabled:
         start = parent.mixture.generator if parent else None
@@ -112,8 +122,8 @@ def _resumed(parent: Mixture, config: Config, accelerator: Accelerator) -> Mixtu
         name: resume_expert(parent.experts[name], own, parent.lexicon)
         for name, own in config.experts.items()
     }
-    mixture = Mixture(config, parent.lexicon, experts, parent.gate_tokens, new_router(config))
-    mixture.router.load_state_dict(parent.router.state_dict())
+    router = Router(config.router, deepcopy(parent.router.weights))
+    mixture = Mixture(config, parent.lexicon, experts, parent.gate_tokens, router)
     for expert in dense_experts(mixture).values():
         small = isinstance(expert.encoder, SmallEncoder)
         expert.encoder.to(accelerator.device if small else backbone_device(accelerator))

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize, one_hot
 
+from experts.matching.sparse import Floats
 from moe.config import Overrides, load_config
 from moe.errors import MoeError
 from moe.mixture.documents import Document
@@ -51,7 +52,7 @@ def routed(pairs: Mapping[str, Pair], config: SwitchConfig, seed: int, tracker: 
         ((name, pair),) = pairs.items()
         mixture = replace(pair.mixture, report=pair.mixture.report | {"pair": name})
         return Model({name: replace(pair, mixture=mixture)})
-    switch = Switch(config, len(pairs))
+    switch = Switch.starting(config, len(pairs))
     model = Model(dict(pairs), switch)
     model.share_backbones()
 
@@ -65,8 +66,8 @@ def routed(pairs: Mapping[str, Pair], config: SwitchConfig, seed: int, tracker: 
     log.info("Fitting the switch among %d pairs on %d held-out queries", len(pairs), len(queries))
     if queries:
         inputs, owners = switch_input(queries, tables), torch.tensor(owned)
-        curves = _fit(switch, inputs, owners, seed, tracker, [*pairs])
-        model.report = _report(switch, switch(*inputs).detach(), owners) | {
+        curves = _fit(switch.trainable(), inputs, owners, seed, tracker, [*pairs])
+        model.report = _report(switch, torch.from_numpy(switch(*inputs)), owners) | {
             "shares by step": curves
         }
         _log(model, tracker)
@@ -75,15 +76,15 @@ def routed(pairs: Mapping[str, Pair], config: SwitchConfig, seed: int, tracker: 
 
 def _fit(
     switch: Switch,
-    inputs: tuple[Tensor, Tensor, Tensor],
+    inputs: tuple[Floats, Floats, Floats],
     owners: Tensor,
     seed: int,
     tracker: Tracker,
     names: list[str],
 ) -> list[list[float]]:
     """Each step's mean shares. A query's owner is known, so no loss need keep the pairs in use."""
-    config, (counts, weights, totals), curves = switch.config, inputs, []
-    adam = torch.optim.Adam(switch.parameters())
+    config, (counts, weights, totals), curves = switch.config, map(torch.from_numpy, inputs), []
+    adam = torch.optim.Adam(switch.weights.values())
     chance = torch.Generator().manual_seed(seed)
     # A glossary too short to give queries says nothing of how seldom it is asked.
     silent = owners.bincount(minlength=len(names)) == 0

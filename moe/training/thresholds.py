@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import torch
+import numpy as np
 
+from experts.matching.fields import Spread
 from moe.coining.generator import restocked
 from moe.glossary.concept import Concept
 from moe.glossary.names import NameTable
 from moe.mixture.documents import Document
+from moe.mixture.exporting import with_runners
 from moe.mixture.indexing import Index, build_index
 from moe.mixture.mixture import Mixture, Thresholds
 from moe.mixture.scoring import Scorer
@@ -29,8 +31,10 @@ def derive_thresholds(scorer: Scorer, holdout: Holdout) -> Thresholds:
     def measure(foreign: bool) -> tuple[float, float]:
         parts = (texts[rows] for rows in scorer.batches(len(texts)))
         scored = (scorer.score(part, None, [foreign] * len(part)) for part in parts)
-        evidence, overlap = torch.cat([torch.stack([s.evidence, s.overlap]) for s in scored], 1)
-        return float(evidence.quantile(_REFUSED_SHARE)), float(overlap.nanmedian().nan_to_num())
+        evidence, overlap = np.hstack([[own.evidence, own.overlap] for own in scored])
+        overlap = overlap[~np.isnan(overlap)]
+        usual = float(np.median(overlap)) if len(overlap) else 0.0
+        return float(np.quantile(evidence, _REFUSED_SHARE)), usual
 
     native, usual = measure(False)
     # Experts trained on few entries find anything near, but spelling still tells.
@@ -50,11 +54,15 @@ def held_out(
 
 
 def reindex(
-    mixture: Mixture, concepts: Sequence[Concept], earlier: Index | None = None
+    mixture: Mixture,
+    concepts: Sequence[Concept],
+    earlier: Index | None = None,
+    spread: Spread | None = None,
 ) -> tuple[Mixture, Index]:
     """The index of another glossary, and the mixture with that glossary's thresholds and words."""
     documents = [Document.of(concept) for concept in concepts]
-    index = build_index(mixture, documents, earlier)
+    mixture = with_runners(mixture, documents)
+    index = build_index(mixture, documents, earlier, spread)
     holdout, scorer = held_out(mixture, documents, index)
     generator = mixture.generator and restocked(mixture.generator, mixture.lexicon, documents)
     thresholds = derive_thresholds(scorer, holdout)

@@ -34,8 +34,8 @@ def validate(scorer: Scorer, queries: Sequence[Asked], documents: Sequence[Docum
     for rows in scorer.batches(len(queries)):
         scores = scorer.score([query.text for query in queries[rows]])
         right = [query.right for query in queries[rows]]
-        for name, own in zip(found, [scores.logits, *scores.parts.unbind(1)], strict=True):
-            found[name] += ranks(own.numpy(), right).tolist()
+        for name, own in zip(found, [scores.logits, *scores.parts.swapaxes(0, 1)], strict=True):
+            found[name] += ranks(own, right).tolist()
         gates += scores.gates.tolist()
         firsts += scores.logits.argmax(1).tolist()
 

@@ -1,7 +1,6 @@
 import bm25s
 import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -41,7 +40,7 @@ def test_alignment_credits_a_synonym_once(lexicon):
     meanings = {"швидкість": 0, "темп": 0, "маса": 1, "тиск": 2}
 
     def embed(lemmas):
-        return torch.eye(3)[[meanings[lemma] for lemma in lemmas]]
+        return np.eye(3, dtype="f")[[meanings[lemma] for lemma in lemmas]]
 
     texts = ["швидкість маса", "швидкість темп", "тиск маса", "тиск тиск"]
     match = open_index(
@@ -69,4 +68,4 @@ def test_a_name_is_quoted_only_whole_and_within_a_longer_query(lexicon):
 def test_a_concept_scores_as_its_best_row(sizes):
     starts = np.cumsum([0, *sizes])
     scores = np.random.default_rng(0).normal(size=(2, starts[-1])).astype(np.float32)
-    assert np.array_equal(best_rows(scores, starts), np.maximum.reduceat(scores, starts[:-1], 1))
+    assert np.array_equal(best_rows(starts)(scores), np.maximum.reduceat(scores, starts[:-1], 1))

@@ -114,10 +114,13 @@ def test_a_packed_layer_computes_as_a_plain_one_and_keeps_nothing_unpacked(monke
     assert torch.allclose(*gradients, atol=1e-4)
 
 
+@pytest.mark.parametrize(("level", "error"), [("q5", 0.06), (None, 0.012)])
 @pytest.mark.parametrize("spread", [0.02, 10])
-def test_a_packed_index_keeps_apart_vectors_however_alike(spread):
+def test_an_index_keeps_apart_vectors_however_alike(spread, level, error):
     vectors = torch.nn.functional.normalize(1 + spread * torch.randn(300, 128), dim=1)
     queries, exact = vectors[:20], vectors[:20] @ vectors[20:].T
-    form, arrays = Vectors(128, "q5"), {}
-    found = form.cosines(form.store(vectors[20:], arrays), arrays)(queries)
-    assert (found - exact).square().mean().sqrt() < 0.06 * exact.std(1).mean()
+    form, arrays = Vectors(128, level), {}
+    found = torch.tensor(
+        form.cosines(form.store(vectors[20:].numpy(), arrays), arrays)(queries.numpy())
+    )
+    assert (found - exact).square().mean().sqrt() < error * exact.std(1).mean()

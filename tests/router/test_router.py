@@ -5,14 +5,16 @@ from moe.training.router_loop import Shortlists, fit_router
 from router.balance import balance_loss, entropy
 from router.config import RouterConfig
 from router.fusion import FUSIONS
-from router.router import Router, standardise
+from router.gate import encoder_layer
+from router.router import standardise
+from router.starting import starting_router
 
 EXPERTS, QUERIES = 3, 300
 
 
 def new_router(**settings):
     torch.manual_seed(0)
-    return Router(RouterConfig(**settings), 20, [[0.5, 0.5]] * EXPERTS)
+    return starting_router(RouterConfig(**settings), 20, [[0.5, 0.5]] * EXPERTS)
 
 
 def specialists(useful):
@@ -30,18 +32,21 @@ def specialists(useful):
 def fitted(lists, **settings):
     router = new_router(steps=120, learning_rate=0.01, **settings)
     fit_router(router, lists, lambda *_: None)
-    return router
+    return router.trainable()
 
 
 @pytest.mark.parametrize("top_k", [None, 1])
 @pytest.mark.parametrize("fusion", FUSIONS)
 def test_retrieval_alone_gives_gradient_to_the_whole_gate(fusion, top_k):
-    router, lists = new_router(fusion=fusion, top_k=top_k), specialists(torch.arange(QUERIES) % 3)
+    router, lists = (
+        new_router(fusion=fusion, top_k=top_k).trainable(),
+        specialists(torch.arange(QUERIES) % 3),
+    )
     logits, _ = router(
         lists.channels, router.route(lists.tokens, lists.likeness)[1], lists.popularity
     )
     (-logits.log_softmax(1)[:, 0].mean()).backward()
-    assert all(p.grad.abs().max() > 1e-7 for p in router.gate.parameters())
+    assert all(p.grad.abs().max() > 1e-7 for key, p in router.weights.items() if "gate" in key)
 
 
 @pytest.mark.parametrize("fusion", FUSIONS)
@@ -86,8 +91,35 @@ def test_an_expert_that_is_not_picked_has_no_effect(fusion):
     assert linear == (fusion == "concat")
 
 
+@pytest.mark.parametrize("fusion", FUSIONS)
+def test_numpy_answers_as_torch_trained(fusion):
+    lists = specialists(torch.arange(QUERIES) % EXPERTS)
+    router = new_router(fusion=fusion, top_k=2, steps=20, anchor=0)
+    fit_router(router, lists, lambda *_: None)
+    inputs = lists.tokens, lists.likeness, lists.channels, lists.popularity
+    ours, theirs = (
+        own(channels, own.route(tokens, likeness)[1], popularity)[0]
+        for own, (tokens, likeness, channels, popularity) in (
+            (router, [own.numpy() for own in inputs]),
+            (router.trainable(), inputs),
+        )
+    )
+    torch.testing.assert_close(torch.from_numpy(ours), theirs, atol=1e-4, rtol=0)
+
+
+def test_the_gate_s_layer_agrees_with_torch_s_own():
+    layer = torch.nn.TransformerEncoderLayer(16, 4, 32, 0.0, batch_first=True, norm_first=True)
+    for own in layer.parameters():
+        torch.nn.init.normal_(own, std=0.5)
+    states, present = torch.randn(2, 5, 16), torch.arange(5) < torch.tensor([[3], [5]])
+    ours = encoder_layer(layer.state_dict(), "", states, present)
+    torch.testing.assert_close(
+        ours, layer(states, src_key_padding_mask=~present), atol=1e-4, rtol=0
+    )
+
+
 def test_padding_does_not_change_a_gate():
-    router = new_router().eval()
+    router = new_router().trainable()
     padded = router.route(torch.tensor([[3, 4, 0, 0], [5, 6, 7, 8]]), torch.zeros(2))[0][0]
     assert torch.allclose(
         padded, router.route(torch.tensor([[3, 4]]), torch.zeros(1))[0][0], atol=1e-6

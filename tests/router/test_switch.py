@@ -8,7 +8,9 @@ from router.switch import Switch
 
 def test_a_query_goes_to_the_pair_that_uses_its_words_most_for_its_size():
     counts = torch.tensor([[[5.0, 10, 0]], [[0, 1, 0]]])
-    logits = Switch(SwitchConfig(), 3)(counts, torch.ones(2, 1), torch.tensor([100.0, 1000, 100]))
+    logits = Switch.starting(SwitchConfig(), 3).trainable()(
+        counts, torch.ones(2, 1), torch.tensor([100.0, 1000, 100])
+    )
     assert logits.argmax(1).tolist() == [0, 1]
 
 
@@ -24,7 +26,10 @@ def test_a_query_goes_to_the_pair_that_uses_its_words_most_for_its_size():
 )
 def test_the_best_pairs_run_unless_they_have_no_chance(settings, picked):
     logits = torch.tensor([[0.6, 0.1, 0.299, 0.001, 0]]).log()
-    assert Switch(SwitchConfig(**settings), 5).pick(logits)[0].nonzero()[:, 0].tolist() == picked
+    assert (
+        Switch.starting(SwitchConfig(**settings), 5).pick(logits)[0].nonzero()[:, 0].tolist()
+        == picked
+    )
 
 
 def test_imbalance_is_the_share_that_goes_astray():

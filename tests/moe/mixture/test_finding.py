@@ -60,7 +60,7 @@ def test_a_foreign_query_is_no_match_but_has_results(dictionary, query):
 def test_the_trained_gate_depends_on_the_query_and_starves_no_expert(dictionary):
     queries = ["барометри", "прилад, яким на станції вимірюють тиск повітря над землею"]
     gates = dictionary._model.first.search.scorer.score(queries).gates
-    assert (gates[0] - gates[1]).abs().max() > 0.05
+    assert abs(gates[0] - gates[1]).max() > 0.05
     assert gates.mean(0).min() > 0.05
 
 

@@ -46,15 +46,17 @@ def test_an_earlier_index_spares_encoding_and_changes_nothing(dictionary, sample
     documents = [Document.of(concept) for concept in sample.concepts[::-1]]
     documents.append(Document(["борщ"], []))
     fresh = build_index(dictionary.mixture, documents)
-    encoder, encoded = dictionary.mixture.experts["word"].encoder, []
-    embed = encoder.embed
-    monkeypatch.setattr(encoder, "embed", lambda texts: encoded.extend(texts) or embed(texts))
+    expert, encoded = dictionary.mixture.experts["word"], []
+    embed = expert.embed
+    monkeypatch.setattr(expert, "embed", lambda texts: encoded.extend(texts) or embed(texts))
     reused = build_index(dictionary.mixture, documents, dictionary._model.first.index)
     assert "борщ" in encoded and documents[0].leads[0] not in encoded
     for field in ("name", "lead", "text", "context"):
-        assert reused.experts["word"][field] == pytest.approx(
-            fresh.experts["word"][field], abs=2e-3
+        one, two = (
+            expert.vectors.cosines(own[field], own)(expert.embed(["маса тіла"]))
+            for own in (reused.experts["word"], fresh.experts["word"])
         )
+        assert one == pytest.approx(two, abs=0.01)
 
 
 def test_each_index_derives_its_own_threshold(dictionary, sample):

@@ -24,7 +24,12 @@ def models(tmp_path_factory, sample, backbone, causal_backbone):
     folder = tmp_path_factory.mktemp("apart")
     for i, (name, own) in enumerate({"a": backbone, "b": backbone, "c": causal_backbone}.items()):
         expert = {"kind": "pretrained", "backbone": str(own), "training": {"learning_rate": 0.01}}
-        config = Config(experts={"lm": expert}, coining={"enabled": False}, router={"steps": 2})
+        config = Config(
+            experts={"lm": expert},
+            coining={"enabled": False},
+            router={"steps": 2},
+            export_onnx=False,
+        )
         ReverseDictionary.train(Glossary(sample.concepts[i:60:3]), folder / name, config)
     ReverseDictionary.route([folder / name for name in "abc"], folder / "routed")
     return {name: ReverseDictionary.load(folder / name) for name in (*"abc", "routed")}

@@ -84,7 +84,7 @@ def test_a_file_reads_the_same_however_it_is_saved(write, text, encoding):
         ("v.txt", b"a 1 nan\n", "not finite"),
         ("v.txt", b"", "no vectors"),
         ("v.bin", b"2 2\na " + bytes(8), "ends after 1"),
-        ("v.txt.gz", gzip.compress(PLAIN.encode())[:-9], "ended before"),
+        ("v.txt.gz", gzip.compress(PLAIN.encode(), mtime=0)[:-9], "ended before"),
     ],
 )
 def test_a_broken_file_is_refused_with_the_cause(tmp_path, name, content, message):

@@ -118,7 +118,7 @@ def test_all_the_weight_on_one_model_gives_that_model(family, moe):
     assert moe("merge", *children, "--method", "linear", "--weights", "0,1", "--out", "m")[0] == 0
     merged, wanted = ReverseDictionary.load("m"), family["b"]
     torch.testing.assert_close(encoder(merged).weights(), encoder(wanted).weights())
-    torch.testing.assert_close(*(own.mixture.router.state_dict() for own in (merged, wanted)))
+    torch.testing.assert_close(*(own.mixture.router.weights for own in (merged, wanted)))
 
 
 def test_strangers_are_refused_with_the_reason_and_pointed_to_routing(

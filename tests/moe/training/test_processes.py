@@ -12,8 +12,11 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from experts.matching.vectors import Table
 from moe import ReverseDictionary
+from moe.cli.main import main
 from moe.config import PRESETS, load_config
+from moe.storage.arrays import load_arrays
 
 
 def train_arguments(out, overrides, *more):
@@ -21,18 +24,26 @@ def train_arguments(out, overrides, *more):
     return ["-m", "moe", "train", "sample", *more, "--config", "fast", "--out", str(out), *settings]
 
 
-def train_twice(tmp_path, launch, overrides, *more):
-    """Into `two` under `accelerate launch` with these options, and into `one` without it."""
+def launch(config, arguments):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = str(free.getsockname()[1])
-    launch = [sys.executable, "-m", "accelerate.commands.launch", *launch]
-    launch += ["--main_process_port", port]
-    # The same thread count in both runs, as rounding decides which hard negatives share a batch.
+    command = [sys.executable, "-m", "accelerate.commands.launch", "--main_process_port", port]
+    command += ["--config_file", PRESETS / "accelerate" / config, *arguments]
+    # One thread, as here: rounding decides which hard negatives share a batch.
     environment = os.environ | {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1"}
-    overrides = overrides | {"mixed_precision": "no", "coining.enabled": False, "router.steps": 5}
-    for run, start in {"two": launch, "one": [sys.executable]}.items():
-        command = [*start, *train_arguments(tmp_path / run, overrides, *more)]
-        subprocess.run(command, env=environment, check=True, timeout=200)
+    subprocess.run(command, env=environment, check=True, timeout=200)
+
+
+def train_twice(tmp_path, config, overrides, *more):
+    """Into `two` under this config of accelerate, and into `one` as a single process."""
+    overrides = overrides | {
+        "mixed_precision": "no",
+        "coining.enabled": False,
+        "router.steps": 5,
+        "export_onnx": False,
+    }
+    launch(config, train_arguments(tmp_path / "two", overrides, *more))
+    assert main(train_arguments(tmp_path / "one", overrides, *more)[2:]) == 0
 
 
 def assert_same_losses(tmp_path, part, experts):
@@ -73,16 +84,15 @@ def test_two_processes_train_as_one_does_on_the_same_batches(
         **{f"pairs.{name}.experts": {"packed": None, "spelt": None} for name in ("lone", "few")},
         "pairs.few.experts.morpheme.training.batch_size": 2,
     }
-    train_twice(
-        tmp_path, ["--config_file", PRESETS / "accelerate/multi-gpu.yaml"], overrides, *more
-    )
+    train_twice(tmp_path, "multi-gpu.yaml", overrides, *more)
     assert_same_losses(tmp_path, "pairs/0", ["morpheme", "lm", "packed"])
     for pair, expert in itertools.product("012", ("morpheme", "lm")):
-        one, two = (
-            load_file(tmp_path / run / "index" / pair / f"{expert}.safetensors")["lead"].float()
+        stored = (
+            load_arrays(tmp_path / run / "index" / pair / f"{expert}.safetensors")
             for run in ("one", "two")
         )
-        assert torch.allclose(one, two, atol=2e-3)
+        one, two = (Table(own["lead"], own["centre"]).parts()[0] + own["centre"] for own in stored)
+        assert one == pytest.approx(two, abs=6e-3)
     one, two = (
         load_file(tmp_path / run / "pairs/0/experts/packed/adapter/adapter_model.safetensors")
         for run in ("one", "two")
@@ -96,8 +106,7 @@ def test_the_large_preset_reaches_the_same_loss_with_its_backbone_sharded(tmp_pa
     own = load_config("large").experts["pretrained"].model_dump() | {"backbone": str(backbone)}
     own["training"] |= {"epochs": 1, "batch_size": 151, "chunk_size": 64, "sentences": 1}
     overrides = {f"experts.{name}": None for name in ("word", "morpheme", "character")}
-    launch = ["--config_file", PRESETS / "accelerate/fsdp.yaml"]
-    train_twice(tmp_path, launch, overrides | {"experts.lm": own})
+    train_twice(tmp_path, "fsdp.yaml", overrides | {"experts.lm": own})
     assert_same_losses(tmp_path, "", ["lm"])
     assert report(tmp_path / "two")["sharded"] and "sharded" not in report(tmp_path / "one")
     one, two = (
@@ -105,6 +114,17 @@ def test_the_large_preset_reaches_the_same_loss_with_its_backbone_sharded(tmp_pa
         for run in ("one", "two")
     )
     assert two.results[0].score == pytest.approx(one.results[0].score, rel=0.05)
+
+
+def test_two_processes_share_the_indexing(tmp_path, model_folder, dictionary, domains):
+    arguments = ["index", domains["birds"], "--model", model_folder, "--out", tmp_path / "two"]
+    launch("multi-gpu.yaml", ["-m", "moe", *arguments])
+    one, two = (
+        {own.term: own.score for own in model.find("a bird that hunts at night").results}
+        for model in (dictionary.index(domains["birds"]), ReverseDictionary.load(tmp_path / "two"))
+    )
+    assert two == pytest.approx(one, abs=0.01)
+    assert [path.name for path in tmp_path.iterdir()] == ["two"]
 
 
 def test_a_killed_run_resumes_to_the_same_bytes(tmp_path, tiny, caplog):

@@ -1,0 +1,56 @@
+import random
+
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+from experts.runtime import tokens as module
+from experts.runtime.files import Snapshot, arrays_in, content
+from experts.runtime.tokens import Tokens
+
+
+@pytest.mark.parametrize("rows", [2, 100_000])
+def test_mapped_arrays_are_what_safetensors_saved(tmp_path, rows):
+    values = np.random.default_rng(0).integers(0, 100, (rows, 3))
+    arrays = {kind: values.astype(kind) for kind in ("i1", "u8", "f2", "f4", "?")}
+    arrays |= {"none": np.empty((0, 3), "f"), "one": np.array(2.5, "f")}
+    save_file(arrays, tmp_path / "a", metadata={"by": "a test"})
+    found = arrays_in(content(tmp_path / "a"))
+    for name, own in arrays.items():
+        np.testing.assert_array_equal(found[name], own, strict=True)
+
+
+def test_a_snapshot_outlasts_its_folder(tmp_path):
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a" / "large").write_bytes(stored := random.Random(0).randbytes(2 << 20))
+    files = Snapshot(tmp_path)
+    with files.as_folder() as folder:
+        assert folder == tmp_path
+    (tmp_path / "a" / "large").unlink()
+    (tmp_path / "a" / "large").write_bytes(b"another model")
+    with files.as_folder() as folder:
+        assert (folder / "a" / "large").read_bytes() == stored
+
+
+def test_a_part_of_a_tokenizer_gives_the_tokens_of_the_whole(monkeypatch):
+    monkeypatch.setattr(module, "_LEAST_TOKENS", 0)
+    chance = random.Random(0)
+
+    def word(letters, most):
+        return "".join(chance.choices(letters, k=chance.randint(1, most)))
+
+    pieces = {"▁" * (i % 2) + word(own, 4) for i in range(200) for own in ("абвг", "abcd", "aб")}
+    vocabulary = [(own, -chance.uniform(1, 9)) for own in sorted(pieces | {*"▁абвгabcd"})]
+    whole = Tokenizer(models.Unigram([("<s>", 0), *vocabulary, ("<unk>", 0)], len(vocabulary) + 1))
+    whole.add_special_tokens(["<s>", "<unk>"])
+    whole.normalizer, whole.pre_tokenizer = normalizers.NFKC(), pre_tokenizers.Metaspace()
+    whole.post_processor = processors.TemplateProcessing("<s> $A <s>", special_tokens=[("<s>", 0)])
+    tokens = Tokens.of(whole, ["абвгд"] * 99 + ["ab"], 12)
+    whole.enable_truncation(12)
+
+    own = [word("абвгд ,", 30) for _ in range(200)]
+    assert tokens(own) == [found.ids for found in whole.encode_batch(own)]
+    assert "_whole" not in vars(tokens) and len(tokens.part["numbers"]) < len(vocabulary) / 2
+    mixed = ["аб <s> вг", "", "аб №", *(word("абвabc ", 9) for _ in range(200))]
+    assert tokens(mixed) == [found.ids for found in whole.encode_batch(mixed)]
