@@ -40,6 +40,10 @@ def load_backbone(name: str, level: Quantization | None, device: torch.device) -
             if parameter.is_floating_point():  # a copy, so that the file is let go
                 parameter.data = parameter.data.to(device, torch.float32, copy=True)
         model.to(device)
+    for layer in model.modules():
+        # Format 2's bitsandbytes layers would repack themselves as they ran, which not all can.
+        if getattr(layer, "support_avx512bf16_for_cpu", False):
+            layer.support_avx512bf16_for_cpu = False
     return tokenizer, model
 
 

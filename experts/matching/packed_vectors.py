@@ -14,7 +14,11 @@ from experts.quantization.matrix import PackedMatrix
 
 def packed(offsets: Floats, along: Floats, level: Quantization) -> NDArray[np.uint8]:
     matrix = PackedMatrix.of(torch.from_numpy(offsets), level)
-    return torch.cat(_bytes(matrix, torch.tensor(along).half()), 1).T.contiguous().numpy()
+    return (
+        torch.cat(_bytes(matrix, torch.tensor(along[:, 0]).half()[:, None]), 1)
+        .T.contiguous()
+        .numpy()
+    )
 
 
 def unpacked(

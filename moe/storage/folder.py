@@ -1,4 +1,4 @@
-"""Saving and loading a model folder: JSON and safetensors only."""
+"""Saving and loading a model folder: JSON, safetensors and ONNX, and no pickle."""
 
 import logging
 import shutil

@@ -21,8 +21,9 @@ def launched() -> Any:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         return None
     from accelerate import PartialState
+    from accelerate.utils import parse_flag_from_env
 
-    state = PartialState(timeout=PATIENCE)
+    state = PartialState(parse_flag_from_env("ACCELERATE_USE_CPU"), timeout=PATIENCE)
     atexit.register(state.destroy_process_group)  # not sooner: a script may go on
     return state if state.num_processes > 1 else None
 

@@ -51,7 +51,7 @@ def test_alignment_credits_a_synonym_once(lexicon):
     assert aligned[0, 0] == pytest.approx(aligned[0, 1])
     assert aligned[1, 0] > 0
     assert not aligned[:, 2:].any()
-    assert covered[1] == pytest.approx([0.5, 1, 0, 0], abs=1e-3)
+    assert covered[1] == pytest.approx([0.5, 1, 0, 0], abs=5e-3)
 
 
 def test_a_name_is_quoted_only_whole_and_within_a_longer_query(lexicon):

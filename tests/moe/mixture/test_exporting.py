@@ -63,9 +63,8 @@ def test_a_model_is_whole_after_its_folder_is_gone(exported, tmp_path):
     model = ReverseDictionary.load(shutil.copytree(exported, tmp_path / "gone"))
     shutil.rmtree(tmp_path / "gone")
     model.save(tmp_path / "again")
-    assert (tmp_path / "again/manifest.json").read_text() == (
-        exported / "manifest.json"
-    ).read_text()
+    for path in (*exported.rglob("*.safetensors"), *exported.rglob("runtime*")):
+        assert (tmp_path / "again" / path.relative_to(exported)).read_bytes() == path.read_bytes()
 
 
 def test_pairs_that_share_a_backbone_keep_their_runners(exported, tmp_path):
