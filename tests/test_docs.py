@@ -1,4 +1,6 @@
+import json
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -6,12 +8,20 @@ from pydantic import BaseModel
 
 from experts import config as expert_config
 from moe import config as moe_config
+from moe.cli.parser import build_parser
 
 DOCS = Path(__file__).parents[1] / "docs"
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+
+
+def commands(page):
+    """The arguments of each example, but not of a pattern of options."""
+    text = (DOCS / page).read_text("utf-8")
+    lines = re.findall(r"^(?:accelerate .*-m |echo .*\| )?moe (.*)", text, re.MULTILINE)
+    return [shlex.split(line, comments=True) for line in lines if not re.search(r"\.\.\.|\[", line)]
 
 
 @pytest.mark.parametrize(
@@ -57,3 +67,22 @@ def test_every_link_leads_to_a_file_and_a_heading():
                 path,
                 anchor,
             )
+
+
+def test_every_command_is_one_that_moe_takes():
+    lines = [line for page in ("../README.md", *DOCS.glob("*.md")) for line in commands(page)]
+    verbs = {build_parser().parse_args(line).command for line in lines}
+    assert len(verbs) > 12
+
+
+def test_the_terminologist_s_commands_work_in_order(moe, tmp_path, dictionary, tiny, workbook):
+    workbook(queries=[["description"], ["сила на площу"]]).rename(tmp_path / "descriptions.xlsx")
+    dictionary.export(tmp_path / "glossary.xlsx")
+    ran = []
+    for verb, *rest in commands("your-glossary.md"):
+        if verb != "serve":
+            quick = ["--config", "fast", "--set", json.dumps(tiny)] * (verb == "train")
+            code, _, message = moe(verb, *rest, *quick)
+            assert code == 0, message
+            ran.append(verb)
+    assert {"train", "find", "add", "export"} <= {*ran}

@@ -66,7 +66,7 @@ def _compared(title: str, names: dict[str, str]) -> Comparison:
 
 
 def levels() -> Comparison:
-    names = {f"by_{level}": shown for level, shown in _LEVELS.items()}
+    names = {f"by_{level}": _LEVELS[level] for level in ("individual", *_LEVELS)}
     return _compared(f"Levels, each with {ROWS:,} vectors of 256", names)
 
 

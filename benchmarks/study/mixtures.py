@@ -1,7 +1,6 @@
 """What each of `base`'s experts is worth, and the three ways to fuse them."""
 
-from collections.abc import Callable
-from functools import partial
+import torch
 
 from benchmarks.study.bench import Bench, compared
 from benchmarks.study.comparison import Comparison
@@ -12,22 +11,28 @@ def _with(bench: Bench, settings: dict[str, object]) -> list[int]:
     return bench.routed(*bench.fitted(settings))
 
 
-def _subsets(bench: Bench, drop: Callable[[str, str], bool], title: str) -> dict[str, list[int]]:
-    """The router is fitted again for each."""
-    found, names = {"All six": _with(bench, {})}, bench.config.experts
-    for name in names:
-        dropped: dict[str, object] = {f"experts.{own}": None for own in names if drop(name, own)}
-        found[title.format(name)] = _with(bench, dropped)
-    return found
-
-
 def alone() -> Comparison:
-    systems = partial(_subsets, drop=str.__ne__, title="{} alone")
+    """As `--experts NAME` answers: with all its own channels, and no prior."""
+
+    def systems(bench: Bench) -> dict[str, list[int]]:
+        (router, columns), names = bench.fitted(), bench.config.experts
+
+        def by(gates: torch.Tensor) -> list[int]:
+            return bench.ranks(lambda _, channels: router.fusion(channels, gates[None]).sum(1))
+
+        found = zip(names, map(by, torch.eye(len(names))), strict=True)
+        return {"All six": bench.routed(router, columns)} | {f"{n} alone": own for n, own in found}
+
     return compared("Each expert alone", "alone", systems)
 
 
 def without() -> Comparison:
-    systems = partial(_subsets, drop=str.__eq__, title="without {}")
+    """The router is fitted again for each."""
+
+    def systems(bench: Bench) -> dict[str, list[int]]:
+        found = {f"without {n}": _with(bench, {f"experts.{n}": None}) for n in bench.config.experts}
+        return {"All six": _with(bench, {})} | found
+
     return compared("The mixture without each expert", "without", systems)
 
 

@@ -12,8 +12,6 @@ from matplotlib.figure import Figure
 
 from moe.evaluation.memory import MemoryEstimate
 
-Curves = Mapping[str, Mapping[str, Sequence[float]]]  # by line: `step` and its figures
-
 _COLOURS = (*colormaps["tab20"].colors[::2], *colormaps["tab20"].colors[1::2])  # type: ignore[attr-defined]
 _TITLES = {"pairs_a_second": "pairs a second", "memory_mb": "memory, MB"}
 
