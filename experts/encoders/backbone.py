@@ -30,6 +30,7 @@ def load_backbone(name: str, level: Quantization | None, device: torch.device) -
             name,
             use_safetensors=True,
             trust_remote_code=False,
+            use_kernels=False,  # or it would fetch compiled code from the hub, and run it
             dtype="auto" if level else torch.float32,
             device_map=None if level else {"": device},
         )

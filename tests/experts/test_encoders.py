@@ -112,6 +112,15 @@ def test_a_causal_expert_pools_alike_in_a_batch_and_in_chunks(causal_backbone, p
     assert errors[0] < errors[1] < errors[2] < 0.1 and errors[0] < 1e-3
 
 
+def test_no_kernel_is_fetched_for_a_backbone(backbone, monkeypatch):
+    from transformers import PreTrainedModel
+
+    asked = []
+    monkeypatch.setattr(PreTrainedModel, "set_use_kernels", lambda _, use, *__: asked.append(use))
+    PretrainedEncoder.create(PretrainedConfig(backbone=str(backbone)), torch.device("cpu"))
+    assert asked == [False]
+
+
 def test_a_pickled_backbone_is_refused(backbone, tmp_path, lexicon):
     from safetensors.torch import load_file
 
