@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Protocol
 
 from experts.matching.fields import Fields
+from experts.matching.selection import Selection
 from experts.matching.sparse import Arrays, Floats
 
-# Queries -> for each channel, a score of every row of its field: [queries, rows].
-Matcher = Callable[[Sequence[str]], dict[str, Floats]]
+# Queries -> for each channel, a score of every row of its field, or of the selected ones.
+Matcher = Callable[[Sequence[str], Selection | None], dict[str, Floats]]
 
 
 def field_of(channel: str) -> str:

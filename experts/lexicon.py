@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,6 +30,9 @@ class Lexicon:
     lemmatiser: Lemmatiser
     segmenters: Segmenters  # by level of segmentation
     vocabularies: Segmenters = field(default_factory=dict)  # by method and size, as `bpe-4000`
+    _memories: list[dict[str, list[str]]] = field(
+        default_factory=list, init=False, repr=False, compare=False
+    )
 
     @classmethod
     def learn(
@@ -58,8 +62,19 @@ class Lexicon:
         )
 
     def lemmas(self, text: str) -> list[str]:
-        known = self.lemmatiser.known
-        return [known.get(word) or self.lemmatiser(word) for word in words(text)]
+        known, read = self.lemmatiser.known, next(iter(self._memories), {})
+        if text not in read:
+            read[text] = [known.get(word) or self.lemmatiser(word) for word in words(text)]
+        return read[text]
+
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """For as long as all experts read the same texts, however many those are."""
+        self._memories.append({})
+        try:
+            yield
+        finally:
+            self._memories.pop()
 
     def nearest(self, level: str) -> Segmenter:
         """The segmenter of a level of morphemes, or that of the only level there is."""

@@ -8,11 +8,18 @@ from router.fusion import FIXED, FUSIONS, fusion_drift
 from router.gate import gate_drift, gate_logits, keep_top
 
 
-def standardise(scores: Array) -> Array:
-    """Put a channel's scores of all candidates (the last axis) on one scale for every query."""
-    centred = scores - scores.mean(axis=-1, keepdims=True)
-    variance = library(scores).linalg.vecdot(centred, centred)[..., None] / scores.shape[-1]
-    centred /= variance**0.5 + 1e-3
+def standardise(scores: Array, shares: Array = None) -> Array:
+    """Put a channel's scores of all candidates (the last axis) on one scale for every query.
+
+    `shares` says how much of the glossary each stands for, if not all stand for the same.
+    """
+    if shares is None:
+        centred = scores - scores.mean(axis=-1, keepdims=True)
+        variance = library(scores).linalg.vecdot(centred, centred) / scores.shape[-1]
+    else:
+        centred = scores - (scores @ shares)[..., None]
+        variance = centred**2 @ shares
+    centred /= variance[..., None] ** 0.5 + 1e-3
     return centred
 
 

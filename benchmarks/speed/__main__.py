@@ -4,7 +4,7 @@ Run it with nothing else on the machine.
 """
 
 from benchmarks.reporting import asked_parts
-from benchmarks.speed import building, commands, growth, queries
+from benchmarks.speed import building, commands, growth, million, queries
 
 PARTS = {
     "queries": queries.measure,
@@ -12,6 +12,7 @@ PARTS = {
     "training": building.training,
     "commands": commands.measure,
     "growth": growth.measure,
+    "million": million.measure,
 }
 
 if __name__ == "__main__":

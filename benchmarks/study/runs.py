@@ -11,8 +11,7 @@ from benchmarks import tasks
 from benchmarks.models import trained
 from benchmarks.tasks import Task
 from moe.config import load_config
-from moe.mixture.indexing import Index
-from moe.mixture.mixture import new_router
+from moe.mixture.mixture import Index, new_router
 from moe.routing.pair import Pair
 from moe.storage.atomic import write_file
 from moe.storage.home import Home

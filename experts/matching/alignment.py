@@ -9,6 +9,7 @@ from experts.lexicon import Lexicon
 from experts.matching import sparse
 from experts.matching.fields import Embed, Fields
 from experts.matching.postings import Integers, Postings, pack_postings
+from experts.matching.selection import Selection, part
 from experts.matching.sparse import Arrays, Floats
 from experts.matching.vectors import Vectors
 
@@ -52,7 +53,7 @@ class Alignment:
         neighbours = _Neighbours(self, arrays)
         postings = {c: Postings(c, arrays, rows[field_of(c)]) for c in self.channels}
 
-        def match(queries: Sequence[str]) -> dict[str, Floats]:
+        def match(queries: Sequence[str], among: Selection | None) -> dict[str, Floats]:
             lemmas = [self.lexicon.lemmas(query) for query in queries]
             asked = sparse.vocabulary(lemmas)
             uses = np.zeros((len(queries), len(asked)), np.float32)
@@ -64,11 +65,12 @@ class Alignment:
             # A rare word matched by a common one is worth only as much as the common one.
             worth = likeness * np.minimum(neighbours.rarity[near], own[words])
             reached = _nearest_to_a_word(uses[:, words], near, likeness)
+            tables = {c: part(table, field_of(c), among) for c, table in postings.items()}
             return {
                 channel: shares @ table.scores(np.maximum, len(asked), words, near, worth)
                 if channel.startswith("aligned")
                 else table.scores(np.add, len(queries), *reached)
-                for channel, table in postings.items()
+                for channel, table in tables.items()
             }
 
         return match

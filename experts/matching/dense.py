@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from experts.expert import Matcher, field_of
 from experts.matching.alignment import LEMMA_VECTORS, Alignment
 from experts.matching.fields import Fields
+from experts.matching.selection import Selection, part
 from experts.matching.sparse import Arrays, Floats
 from experts.matching.vectors import CENTRE, Stored, Vectors, by_text
 from experts.quantization.levels import Quantization
@@ -33,6 +34,7 @@ class DenseExpert:
         channels = self.config.scored
         self.vectors = Vectors(embedder.dimension, self.config.quantization)
         self.fields = [channel for channel in channels if channel == field_of(channel)]
+        self._last: tuple[list[str], Floats] | None = None
         self.alignment = None
         if aligned := [channel for channel in channels if channel not in self.fields]:
             small: Any = embedder
@@ -48,6 +50,12 @@ class DenseExpert:
 
     def embed(self, texts: Sequence[str]) -> Floats:
         return np.asarray(self.embedder.embed(texts))
+
+    def asked(self, queries: Sequence[str]) -> Floats:
+        """The vectors of queries. The last are kept, as a shortlist needs them three times."""
+        if (last := self._last) is None or last[0] != [*queries]:
+            last = self._last = [*queries], self.embed(queries)
+        return last[1]
 
     def index(self, fields: Fields, earlier: Arrays) -> Arrays:
         earlier = self._converted(earlier, self.vectors)  # older formats held whole vectors
@@ -69,10 +77,10 @@ class DenseExpert:
         tables = {name: self.vectors.cosines(arrays[name], arrays) for name in self.fields}
         align = self.alignment.matcher(arrays, rows) if self.alignment else None
 
-        def match(queries: Sequence[str]) -> dict[str, Floats]:
-            vectors = self.embed(queries)
-            scores = {name: cosines(vectors) for name, cosines in tables.items()}
-            return scores | (align(queries) if align else {})
+        def match(queries: Sequence[str], among: Selection | None) -> dict[str, Floats]:
+            vectors = self.asked(queries)
+            scores = {name: part(own, name, among)(vectors) for name, own in tables.items()}
+            return scores | (align(queries, among) if align else {})
 
         return match
 

@@ -16,6 +16,7 @@ from experts.lexicon import Lexicon
 from experts.matching import quotation, sparse
 from experts.matching.fields import Fields
 from experts.matching.postings import Postings, pack_postings
+from experts.matching.selection import Selection, part
 from experts.matching.sparse import Arrays, Floats
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ class LexicalExpert:
         if quotation.CHANNEL in self.config.scored:
             quoted = quotation.matcher(arrays, rows["name"], self.lexicon)
 
-        def match(queries: Sequence[str]) -> dict[str, Floats]:
+        def match(queries: Sequence[str], among: Selection | None) -> dict[str, Floats]:
             asked = [self._pieces(query) for query in queries]
             owners, pieces = sparse.numbered(asked, numbers)
             # Pieces that the glossary lacks count against the match, as the rarest would.
@@ -63,10 +64,10 @@ class LexicalExpert:
             )
             factors = (rarity[pieces] * (total[owners] + 1e-9) ** (-1 / power)).astype(np.float32)
             scores = {
-                name: table.scores(np.add, len(asked), owners, pieces, factors)
+                name: part(table, name, among).scores(np.add, len(asked), owners, pieces, factors)
                 for name, table in postings.items()
             }
-            return scores | ({quotation.CHANNEL: quoted(queries)} if quoted else {})
+            return scores | ({quotation.CHANNEL: quoted(queries, among)} if quoted else {})
 
         return match
 

@@ -7,6 +7,7 @@ import numpy as np
 from experts.lexicon import Lexicon
 from experts.matching import sparse
 from experts.matching.postings import Postings, pack_postings
+from experts.matching.selection import Selection, part
 from experts.matching.sparse import Arrays, Floats
 
 CHANNEL = "quoted_name"
@@ -22,14 +23,17 @@ def index_names(names: Sequence[str], lexicon: Lexicon) -> Arrays:
     return {CHANNEL: sparse.pack_strings(numbers), **postings}
 
 
-def matcher(arrays: Arrays, rows: int, lexicon: Lexicon) -> Callable[[Sequence[str]], Floats]:
+def matcher(
+    arrays: Arrays, rows: int, lexicon: Lexicon
+) -> Callable[[Sequence[str], Selection | None], Floats]:
     """Queries -> [queries, names]: 1 where a name is quoted, in any inflection and word order."""
     numbers = sparse.unpack_strings(arrays[CHANNEL])
     postings = Postings(CHANNEL, arrays, rows)
 
-    def match(queries: Sequence[str]) -> Floats:
+    def match(queries: Sequence[str], among: Selection | None) -> Floats:
         owners, quoted = sparse.numbered([_runs(lexicon.lemmas(own)) for own in queries], numbers)
-        return postings.scores(np.maximum, len(queries), owners, quoted, np.ones(len(quoted), "f"))
+        table: Postings = part(postings, "name", among)
+        return table.scores(np.maximum, len(queries), owners, quoted, np.ones(len(quoted), "f"))
 
     return match
 

@@ -55,6 +55,9 @@ class Table:
     def parts(self) -> tuple[Floats, Floats]:
         return self.rows[:, :-8] * self._scales[0, :, None], self._scales[1, :, None]
 
+    def select(self, rows: NDArray[Any], lasting: bool) -> "Table":
+        return Table(self.rows.take(rows, 0), self.centre)
+
     def __call__(self, vectors: Floats) -> Floats:
         found = np.empty((len(vectors), len(self.rows)), np.float32)
         if found.size:
@@ -100,6 +103,11 @@ class Vectors:
             table = stored.astype(np.float32)
             return lambda vectors: vectors @ table
         return self._table(stored, arrays)
+
+    def offsets(self, arrays: Arrays, name: str, rows: NDArray[Any]) -> Floats:
+        """Of some rows of a field, from the centre."""
+        stored = arrays[name]
+        return self._table(stored.take(rows, int(stored.dtype != np.int8)), arrays).parts()[0]
 
     def _stored(self, offsets: Floats, along: Floats) -> Stored:
         if not self.level:

@@ -2,15 +2,12 @@
 
 import copy
 from itertools import chain
-from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 
 from experts.quantization.levels import Quantization
 from experts.quantization.matrix import PackedMatrix
-
-Model = TypeVar("Model", bound=nn.Module)
 
 
 class _Packed:
@@ -86,7 +83,7 @@ def unpacked_state(model: nn.Module) -> dict[str, Tensor]:
     return state
 
 
-def sharing_weights(model: Model) -> Model:
+def sharing_weights[Model: nn.Module](model: Model) -> Model:
     """A copy whose layers can be replaced, and which takes no memory until they are."""
     return copy.deepcopy(model, {id(t): t for t in chain(model.parameters(), model.buffers())})
 

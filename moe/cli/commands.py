@@ -16,7 +16,7 @@ from moe.evaluation.queries import check_query, check_terms, gather_labelled, re
 from moe.exchange.batches import check_batch
 from moe.exchange.spreadsheet import check_output
 from moe.glossary.columns import Layout
-from moe.mixture.answers import Answer, Found
+from moe.mixture.answers import Answer, Result
 from moe.mixture.filters import Filters
 from moe.reporting.page import write_report
 from moe.storage.manifest import folder_bytes
@@ -75,7 +75,7 @@ def _layout(arguments: Namespace) -> Layout:
     return Layout(**{own.name: getattr(arguments, own.name) for own in fields(Layout)})
 
 
-def _answer(
+def _answer[Found: Result](
     arguments: Namespace,
     verb: Callable[..., Iterable[Answer[Found]]],
     shown: Callable[[Answer[Found]], str],
@@ -103,7 +103,7 @@ def _model(arguments: Namespace) -> ReverseDictionary:
     return glossary_commands.one_pair(arguments.model, arguments.pair, arguments.device)
 
 
-def _print_answers(
+def _print_answers[Found: Result](
     arguments: Namespace,
     answers: Iterable[Answer[Found]],
     shown: Callable[[Answer[Found]], str],

@@ -5,7 +5,7 @@ terms, and names new concepts worse.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -20,10 +20,8 @@ NEVER = -1e4
 _FARTHEST = 6  # tokens between two words' sources
 _DISTANCES = 2 * _FARTHEST + 2
 
-Tensors = TypeVar("Tensors", bound=tuple[Tensor, ...])
 
-
-def padded(rows: Sequence[Tensors]) -> Tensors:
+def padded[Tensors: tuple[Tensor, ...]](rows: Sequence[Tensors]) -> Tensors:
     """Named tuples of tensors as one batch, padded with zeros."""
     columns = zip(*rows, strict=True)
     return type(rows[0])(*(pad_sequence(list(own), batch_first=True) for own in columns))

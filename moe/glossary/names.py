@@ -1,5 +1,6 @@
 """Finding what a name refers to, however it is spelled."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -80,12 +81,16 @@ class NameTable:
         if len(words(text)) <= 1 and len(key) <= _LONGEST_WORD:
             return 1.0
         low, high = _LIKE_A_NAME
-        found = process.extractOne(key, self._unordered_keys, scorer=fuzz.ratio, score_cutoff=low)
+        # A name that is much longer or shorter cannot have that share in common.
+        keys, least = self._unordered_keys, low / (200 - low)
+        first = bisect_left(keys, len(key) * least - 1, key=len)
+        nearby = keys[first : bisect_left(keys, len(key) / least + 1, key=len)]
+        found = process.extractOne(key, nearby, scorer=fuzz.ratio, score_cutoff=low)
         return min(1.0, (found[1] - low) / (high - low)) if found else 0.0
 
     @cached_property
     def _unordered_keys(self) -> list[str]:
-        return list(self._unordered)
+        return sorted(self._unordered, key=len)
 
     @cached_property
     def _by_length(self) -> dict[int, list[str]]:

@@ -14,7 +14,7 @@ from moe.judging.meaning import Explanations, Meaning
 from moe.judging.sounds import to_cyrillic
 from moe.judging.usage import Usage
 from moe.judging.verdicts import Judgement, Verdict, all_weights, total
-from moe.mixture.indexing import Index
+from moe.mixture.mixture import Index
 from moe.mixture.quantizing import check_queries, dense_experts
 from moe.mixture.search import Search
 

@@ -8,8 +8,7 @@ from torch import Tensor
 
 from moe.glossary.concept import Concept
 from moe.mixture.documents import Document
-from moe.mixture.indexing import Index
-from moe.mixture.mixture import Mixture
+from moe.mixture.mixture import Index, Mixture
 from moe.mixture.quantizing import dense_experts
 
 _TABLES = ("gloss", "lead", "text", "context", "name")  # the fittest first

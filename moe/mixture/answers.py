@@ -1,7 +1,7 @@
 """What `find` returns."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from moe.glossary.concept import Concept
 
@@ -48,11 +48,8 @@ class Result:
         )
 
 
-Found = TypeVar("Found", bound=Result)
-
-
 @dataclass(frozen=True)
-class Answer(Generic[Found]):
+class Answer[Found: Result]:
     query: str
     match: bool  # false when even the nearest concepts are far from the query
     results: list[Found]

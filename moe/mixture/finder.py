@@ -16,6 +16,8 @@ from moe.mixture.answers import Answer, Result
 from moe.mixture.filters import Filters, Sieve
 from router.arrays import softmax
 
+_MOST_FROM_A_SHORTLIST = 100
+
 
 def best_first(logits: Floats, count: int) -> Integers:
     """The places of the largest."""
@@ -24,9 +26,10 @@ def best_first(logits: Floats, count: int) -> Integers:
 
 
 class Ranking(NamedTuple):
-    logits: Floats  # [concepts]; -inf for those of a pair that did not run
+    logits: Floats  # [concepts]; -inf for those of a pair that did not run, or off its shortlist
     match: bool
     shares: Callable[[int], dict[str, float]]  # of each expert, in the support for a concept
+    rest: float = -np.inf  # the logit of all that are off a shortlist, together
 
 
 class Finder(ABC):
@@ -42,7 +45,10 @@ class Finder(ABC):
     def rankings(
         self, queries: Sequence[str], only: Collection[str] | None, kept: Integers | None = None
     ) -> Iterator[Ranking]:
-        """`only` names experts to use alone. `kept` are the concepts that will be looked at."""
+        """`only` names experts to use alone. `kept` are the concepts that will be looked at.
+
+        With either, no shortlist is used.
+        """
 
     def pair_of(self, concept: int) -> str:
         return ""
@@ -62,14 +68,17 @@ class Finder(ABC):
     ) -> Iterator[Answer[Result]]:
         """Filters take concepts out of the list, and leave the others' scores as they are."""
         kept = np.array(self.sieve.passing(filters), np.intp) if filters else None
+        if kept is None and top > _MOST_FROM_A_SHORTLIST:
+            kept = np.arange(len(self.concepts))
         rankings = self.rankings(queries, only, kept)
-        for query, (logits, match, shares) in zip(queries, rankings, strict=True):
-            best = best_first(logits, top) if kept is None else kept[best_first(logits[kept], top)]
-            best = best[logits[best] != -np.inf]
-            chances = softmax(logits)[best].tolist() if len(best) else []
+        for query, (logits, match, shares, rest) in zip(queries, rankings, strict=True):
+            scored = np.flatnonzero(logits != -np.inf)
+            shown = scored if kept is None else kept[logits[kept] != -np.inf]
+            best = shown[best_first(logits[shown], top)]
+            chances = softmax(np.append(logits[scored], np.float32(rest))) if len(best) else scored
             results = [
                 Result.of(self.concepts[i], float(f"{score:.4g}"), shares(i), self.pair_of(i))
-                for i, score in zip(best.tolist(), chances, strict=True)
+                for i, score in zip(best.tolist(), chances[scored.searchsorted(best)], strict=True)
             ]
             yield Answer(query, match and bool(results), results)
 

@@ -1,7 +1,6 @@
 """Building a mixture's index of a glossary."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,13 +9,8 @@ from experts.matching.fields import Fields, Spread
 from experts.matching.sparse import Arrays
 from moe.mixture.documents import Document
 from moe.mixture.mentions import Mentions
-from moe.mixture.mixture import Mixture
-
-
-@dataclass(frozen=True)
-class Index:
-    shared: Arrays  # each field's `starts`, the concepts' popularity, and which are bare terms
-    experts: dict[str, Arrays]
+from moe.mixture.mixture import Index, Mixture
+from moe.mixture.shortlist import shortlisted
 
 
 def build_index(
@@ -26,6 +20,14 @@ def build_index(
     spread: Spread | None = None,
 ) -> Index:
     """Texts that an `earlier` index by the same experts holds are not encoded again."""
+    with mixture.lexicon.remembering():
+        index = _whole_index(mixture, documents, earlier, spread)
+    return shortlisted(mixture, index)
+
+
+def _whole_index(
+    mixture: Mixture, documents: Sequence[Document], earlier: Index | None, spread: Spread | None
+) -> Index:
     mentions = Mentions.of(documents, mixture.lexicon)
     rows = {
         "name": [document.names for document in documents],

@@ -43,6 +43,12 @@ class Mixture:
         return None if only is None else [name for name in only if name in self.experts]
 
 
+@dataclass(frozen=True)
+class Index:
+    shared: Arrays  # each field's `starts`, the concepts' popularity, and which are bare terms
+    experts: dict[str, Arrays]
+
+
 def check_experts(only: Collection[str] | None, experts: Collection[str]) -> None:
     if only is not None and (not only or set(only) - set(experts)):
         raise MoeError(f"choose experts from: {', '.join(experts)}")

@@ -15,8 +15,7 @@ from experts.text.scripts import other_scripts
 from moe.errors import MoeError
 from moe.glossary.concept import Concept
 from moe.mixture.documents import Document
-from moe.mixture.indexing import Index
-from moe.mixture.mixture import Mixture
+from moe.mixture.mixture import Index, Mixture
 
 if TYPE_CHECKING:
     from experts.encoders.pretrained import PretrainedEncoder

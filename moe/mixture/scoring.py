@@ -1,8 +1,8 @@
 """The path of a query: gate, the picked experts, fusion."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -12,14 +12,16 @@ from experts.config import LexicalConfig, PretrainedConfig
 from experts.expert import field_of
 from experts.matching import quotation
 from experts.matching.fields import FIELDS, best_rows
+from experts.matching.postings import Integers
+from experts.matching.selection import Selection
 from experts.matching.sparse import Floats
 from experts.runtime.runners import PretrainedRunner
 from experts.text.normalisation import words
 from moe.glossary.names import NameTable
 from moe.mixture.gate_tokens import gate_tokens
-from moe.mixture.indexing import Index
-from moe.mixture.mixture import Mixture, slots
+from moe.mixture.mixture import Index, Mixture, slots
 from moe.mixture.quantizing import dense_experts
+from moe.mixture.shortlist import ARRAY, Shortlist
 from router.router import standardise
 
 _CELLS_AT_ONCE = 4_000_000  # queries x channels x concepts
@@ -34,6 +36,8 @@ class Scores:
     gates: Floats  # [queries, experts]
     evidence: Floats  # [queries]: how near the nearest concepts are, on an absolute scale
     overlap: Floats  # [queries]: the same by the lexical matchers alone; NaN if none of them ran
+    concepts: Integers | None = None  # that were scored, if not all
+    rest: float = -np.inf  # the logit of all the others together
 
 
 class Scorer:
@@ -48,16 +52,18 @@ class Scorer:
         self.bare = np.broadcast_to(index.shared.get("bare", False), len(self.popularity)).copy()
         size = min(1.0, len(self.bare) / _FULL_LIFT_FROM)
         self._lift = np.float32(mixture.config.router.bare_lift * size) * self.bare
-        kinds = {None: np.ones_like(self.bare), False: ~self.bare, True: self.bare}
-        self._applies = np.stack([kinds[slot.bare] for slot in self.slots])
+        self._applies = np.stack([~self.bare, self.bare, np.ones_like(self.bare)])
+        self._kinds = [2 if slot.bare is None else int(slot.bare) for slot in self.slots]
         self._flags = [i for i, slot in enumerate(self.slots) if slot.channel == quotation.CHANNEL]
         rows = {name: int(own[-1]) for name, own in starts.items()}
         self.matchers = {
             name: expert.matcher(index.experts[name], rows)
             for name, expert in mixture.experts.items()
         }
+        self.shortlist = Shortlist(mixture, index, starts) if ARRAY in index.shared else None
         configs = mixture.config.experts
         self._pretrained = np.array([isinstance(own, PretrainedConfig) for own in configs.values()])
+        self.multilingual = bool(self._pretrained.any())
         self._apart = [
             name
             for name, own in dense_experts(mixture).items()
@@ -76,7 +82,7 @@ class Scorer:
     def batches(self, count: int) -> Iterator[slice]:
         """Slices of queries whose scores fit in a bounded amount of memory."""
         cells = len(self.slots) * len(self.popularity)
-        size = max(1, _CELLS_AT_ONCE // cells)
+        size = 1 if self.shortlist else max(1, _CELLS_AT_ONCE // cells)
         return (slice(start, start + size) for start in range(0, count, size))
 
     def gate_input(self, queries: Sequence[str]) -> tuple[NDArray[np.int64], Floats]:
@@ -88,13 +94,21 @@ class Scorer:
 
         An expert runs only where it is picked.
         """
-        raw = np.zeros((len(queries), len(self.slots), len(self.popularity)), np.float32)
+        raw = self._raw(queries, picked, None)
+        return self._standardised(raw, slice(None), None), raw.max(2)
+
+    def _raw(
+        self, queries: Sequence[str], picked: NDArray[np.bool_], among: Selection | None
+    ) -> Floats:
+        count = len(among.concepts if among else self.popularity)
+        raw = np.zeros((len(queries), len(self.slots), count), np.float32)
+        best_of = among.best if among else self._best
         wanted = dict(zip(self.matchers, picked.T, strict=True))
 
         def run(name: str) -> None:
             if asked := [*compress(queries, wanted[name])]:
-                found = self.matchers[name](asked).items()
-                best = {channel: self._best[field_of(channel)](own) for channel, own in found}
+                found = self.matchers[name](asked, among).items()
+                best = {channel: best_of[field_of(channel)](own) for channel, own in found}
                 rows = slice(None) if len(asked) == len(queries) else wanted[name]
                 for place, slot in enumerate(self.slots):
                     if slot.expert == name:
@@ -106,10 +120,15 @@ class Scorer:
             for name in (name for name in wanted if name not in self._apart):
                 run(name)
             list(deep)
-        scores = standardise(raw)
+        return raw
+
+    def _standardised(
+        self, raw: Floats, concepts: Integers | slice, shares: Floats | None
+    ) -> Floats:
+        scores: Floats = standardise(raw, shares)
         scores[:, self._flags] = raw[:, self._flags]  # a yes means the same in any glossary
-        scores *= self._applies
-        return scores, raw.max(2)
+        scores *= self._applies[:, concepts][self._kinds]
+        return scores
 
     def score(
         self,
@@ -117,21 +136,58 @@ class Scorer:
         only: Collection[str] | None = None,
         foreign: Sequence[bool] = (),
     ) -> Scores:
-        """`only` names experts to use alone, with equal gates and no popularity.
+        """Of all concepts. `only` names experts to use alone, with equal gates and no popularity.
 
         Experts trained from scratch know no `foreign` language, so pretrained ones answer it alone.
         """
-        mixture, router = self.mixture, self.mixture.router
-        if only is None:
-            _, gates = router.route(*self.gate_input(queries))
-            if any(foreign) and self._pretrained.any():
-                gates[np.array(foreign)] = self._pretrained * _ALONE / len(mixture.experts)
-        else:
-            chosen = np.array([name in only for name in mixture.experts], np.float32)
-            gates = np.tile(chosen / chosen.sum(), (len(queries), 1))
-        channels, peaks = self.channels(queries, gates > 0)
-        logits, parts = router(channels, gates, self.popularity * (only is None))
-        logits += self._lift * (only is None)
+        gates = self._gates(queries, only, foreign)
+        return self._fused(queries, gates, *self.channels(queries, gates > 0), priors=only is None)
+
+    def likely(
+        self, queries: Sequence[str], foreign: Sequence[bool], named: Iterable[int] = ()
+    ) -> Scores:
+        """For one of `batches`: the scores of its shortlist and of the `named`, or else of all."""
+        if not (shortlist := self.shortlist):
+            return self.score(queries, None, foreign)
+        (query,), gates = queries, self._gates(queries, None, foreign)
+        sample, sampled = shortlist.sample.concepts, self._raw(queries, gates > 0, shortlist.sample)
+        chosen = shortlist.candidates(query, gates[0], sampled[0], named)
+        raw = np.concatenate([self._raw(queries, gates > 0, chosen), sampled], 2)
+        concepts, count = np.append(chosen.concepts, sample), len(chosen.concepts)
+        others = ~np.isin(sample, chosen.concepts, assume_unique=True)
+        stands_for = others * (shortlist.count - count) / max(1, others.sum())
+        shares = np.append(np.ones(count), stands_for).astype(np.float32) / shortlist.count
+        channels = self._standardised(raw, concepts, shares)
+        scores = self._fused(queries, gates, channels, raw.max(2), concepts)
+        with np.errstate(divide="ignore"):
+            rest = np.logaddexp.reduce(scores.logits[0, count:] + np.log(stands_for))
+        own = {"logits": scores.logits[:, :count], "parts": scores.parts[..., :count]}
+        return replace(scores, **own, concepts=chosen.concepts, rest=float(rest))
+
+    def _gates(
+        self, queries: Sequence[str], only: Collection[str] | None, foreign: Sequence[bool]
+    ) -> Floats:
+        experts = self.mixture.experts
+        if only is not None:
+            chosen = np.array([name in only for name in experts], np.float32)
+            return np.tile(chosen / chosen.sum(), (len(queries), 1))
+        gates: Floats = self.mixture.router.route(*self.gate_input(queries))[1]
+        if any(foreign) and self.multilingual:
+            gates[np.array(foreign)] = self._pretrained * _ALONE / len(experts)
+        return gates
+
+    def _fused(
+        self,
+        queries: Sequence[str],
+        gates: Floats,
+        channels: Floats,
+        peaks: Floats,
+        concepts: Integers | slice = slice(None),
+        priors: bool = True,
+    ) -> Scores:
+        router = self.mixture.router
+        logits, parts = router(channels, gates, self.popularity[concepts] * priors)
+        logits += self._lift[concepts] * priors
 
         # Standardising hides whether anything is near at all, so evidence uses the raw scores.
         counted = (gates > 0) @ router.weights["fusion.members"] * self._telling[:, None]

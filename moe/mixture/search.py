@@ -12,8 +12,7 @@ from experts.text.normalisation import words
 from moe.glossary.concept import Concept
 from moe.glossary.names import NameTable
 from moe.mixture.finder import Finder, Ranking, best_first
-from moe.mixture.indexing import Index
-from moe.mixture.mixture import Mixture
+from moe.mixture.mixture import Index, Mixture
 from moe.mixture.quantizing import check_queries
 from moe.mixture.scoring import Scorer
 from moe.mixture.scripts import Scripts
@@ -47,39 +46,51 @@ class Search(Finder):
         self.mixture.check_experts(only)
         check_queries(self.mixture, (query for query in queries if not self.named(query)))
         batches = self.scorer.batches(len(queries))
-        return chain.from_iterable(self._rankings(queries[rows], only) for rows in batches)
+        whole = only is not None or kept is not None
+        return chain.from_iterable(self._rankings(queries[rows], only, whole) for rows in batches)
 
-    def _rankings(self, queries: Sequence[str], only: Collection[str] | None) -> Iterator[Ranking]:
+    def _rankings(
+        self, queries: Sequence[str], only: Collection[str] | None, whole: bool
+    ) -> Iterator[Ranking]:
         # A symbol or an equivalent, in whatever script, is looked up as it is typed.
         read = [(q, False) if self.named(q) else self.scripts.read(q) for q in queries]
-        scores = self.scorer.score([q for q, _ in read], only, [foreign for _, foreign in read])
+        texts, alien = [text for text, _ in read], [foreign for _, foreign in read]
+        if whole:
+            scores = self.scorer.score(texts, only, alien)
+        else:
+            meant = (self.named(q) or self.names.find_misspelt(q) for q in texts)
+            scores = self.scorer.likely(texts, alien, chain.from_iterable(meant))
+        scored = np.arange(len(self.concepts)) if scores.concepts is None else scores.concepts
         least = self.mixture.thresholds
         needed = np.array([least.foreign if foreign else least.native for _, foreign in read])
         near = (scores.evidence > needed) & ~(scores.overlap < least.overlap)
-        for (query, _), logits, parts, match in zip(
-            read, scores.logits, scores.parts, near.tolist(), strict=True
+        for query, own, parts, match in zip(
+            texts, scores.logits, scores.parts, near.tolist(), strict=True
         ):
+            logits = np.full(len(self.concepts), -np.inf, np.float32)
+            logits[scored] = own
             # The router learns that descriptions avoid their term, yet users do type terms.
-            if named := self.named(query) or self._inflected(query, logits):
-                logits[named] += logits.max() + LEAD_OF_A_NAME - logits[named].min()
+            likeliest = scored[best_first(own, _INFLECTED_AMONG)]
+            if named := self.named(query) or self._inflected(query, likeliest):
+                logits[named] += own.max() + LEAD_OF_A_NAME - logits[named].min()
                 match = True
             elif named := self.names.find_misspelt(query):
-                logits[named] += logits.max() + LEAD_OF_A_TYPO - logits[named].min()
+                logits[named] += own.max() + LEAD_OF_A_TYPO - logits[named].min()
                 match |= len(query) >= _SHORTEST_SURE_TYPO
-            yield Ranking(logits, match, partial(self._shares, parts))
+            yield Ranking(logits, match, partial(self._shares, parts, scored), scores.rest)
 
-    def _shares(self, parts: Floats, concept: int) -> dict[str, float]:
-        support = [max(0.0, part) for part in parts[:, concept].tolist()]
+    def _shares(self, parts: Floats, scored: Integers, concept: int) -> dict[str, float]:
+        support = [max(0.0, part) for part in parts[:, scored.searchsorted(concept)].tolist()]
         shares = (round(part / max(sum(support), 1e-9), 3) for part in support)
         return dict(zip(self.mixture.experts, shares, strict=True))
 
-    def _inflected(self, query: str, logits: Floats) -> list[int]:
+    def _inflected(self, query: str, among: Integers) -> list[int]:
         """The concepts that a query names in another case or number."""
         lemmas = self.mixture.lexicon.lemmas
         asked = sorted(lemmas(query))
         return [
             i
-            for i in (best_first(logits, _INFLECTED_AMONG).tolist() if asked else ())
+            for i in (among.tolist() if asked else ())
             for name in self.concepts[i].names
             if len(words(name)) == len(asked) and sorted(lemmas(name)) == asked
         ]

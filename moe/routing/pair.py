@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from experts.matching.sparse import Arrays
 from moe.glossary.concept import Concept
 from moe.mixture.documents import Document
-from moe.mixture.indexing import Index, build_index
-from moe.mixture.mixture import Mixture
+from moe.mixture.indexing import build_index
+from moe.mixture.mixture import Index, Mixture
 from moe.mixture.quantizing import check_concepts
 from moe.mixture.search import Search
 from moe.routing.tokens import count_tokens

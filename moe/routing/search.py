@@ -89,7 +89,7 @@ class RoutedSearch(Finder):
         routed = self.route(queries, only, kept)
         picked = self.switch.pick(routed)
         streams = {
-            place: pair.search.rankings(asked, pair.mixture.own_experts(only))
+            place: pair.search.rankings(asked, pair.mixture.own_experts(only), kept)
             for place, (pair, wanted) in enumerate(zip(self.pairs, picked.T.tolist(), strict=True))
             if (asked := [*compress(queries, wanted)])
         }
@@ -101,13 +101,15 @@ class RoutedSearch(Finder):
     def _joined(self, found: Mapping[int, Ranking], priors: Sequence[float]) -> Ranking:
         """Scores are standardised, so those of a wrong pair stand out less from their mean."""
         logits = np.full(len(self.concepts), -np.inf, np.float32)
-        for place, (own, _, _) in found.items():
+        rest = -np.inf
+        for place, (own, _, _, others) in found.items():
             prior = _DECISIVE * priors[place] - log(len(own))  # of each of its concepts
             logits[self._starts[place] : self._starts[place + 1]] = own + prior
+            rest = np.logaddexp(rest, others + prior)
 
         def shares(concept: int) -> dict[str, float]:
             place = self._place(concept)
             return found[place].shares(concept - self._starts[place])
 
         match = bool(found) and found[self._place(int(logits.argmax()))].match
-        return Ranking(logits, match, shares)
+        return Ranking(logits, match, shares, rest)

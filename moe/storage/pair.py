@@ -10,8 +10,7 @@ from experts.lexicon import Lexicon
 from experts.loading import load_expert
 from moe.config import Config
 from moe.glossary.concept import Concept
-from moe.mixture.indexing import Index
-from moe.mixture.mixture import Mixture, Thresholds
+from moe.mixture.mixture import Index, Mixture, Thresholds
 from moe.mixture.quantizing import dense_experts
 from moe.routing.pair import Pair
 from moe.storage.arrays import load_arrays, save_arrays

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -24,8 +23,6 @@ from moe.training.tracking import Tracker
 
 log = logging.getLogger("moe")
 
-Example = TypeVar("Example")
-Network = TypeVar("Network", bound=nn.Module)
 
 _WARM_UP, _WEIGHT_DECAY = 0.06, 0.1
 
@@ -66,7 +63,7 @@ def train_generator(
     return generator.arrays()
 
 
-def fit(
+def fit[Network: nn.Module, Example](
     network: Network,
     loss_of: Callable[[Network, Sequence[Example]], Tensor],
     examples: Sequence[Example],

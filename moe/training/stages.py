@@ -22,8 +22,8 @@ from moe.glossary.names import NameTable
 from moe.mixture.documents import Document
 from moe.mixture.exporting import with_runners
 from moe.mixture.gate_tokens import learn_gate_tokens
-from moe.mixture.indexing import Index, build_index
-from moe.mixture.mixture import Mixture, new_router
+from moe.mixture.indexing import build_index
+from moe.mixture.mixture import Index, Mixture, new_router
 from moe.mixture.quantizing import dense_experts
 from moe.mixture.scoring import Scorer
 from moe.routing.pair import Pair

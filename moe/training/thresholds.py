@@ -11,8 +11,8 @@ from moe.glossary.concept import Concept
 from moe.glossary.names import NameTable
 from moe.mixture.documents import Document
 from moe.mixture.exporting import with_runners
-from moe.mixture.indexing import Index, build_index
-from moe.mixture.mixture import Mixture, Thresholds
+from moe.mixture.indexing import build_index
+from moe.mixture.mixture import Index, Mixture, Thresholds
 from moe.mixture.scoring import Scorer
 from moe.training.holdout import Holdout, hold_out
 
@@ -30,7 +30,7 @@ def derive_thresholds(scorer: Scorer, holdout: Holdout) -> Thresholds:
 
     def measure(foreign: bool) -> tuple[float, float]:
         parts = (texts[rows] for rows in scorer.batches(len(texts)))
-        scored = (scorer.score(part, None, [foreign] * len(part)) for part in parts)
+        scored = (scorer.likely(part, [foreign] * len(part)) for part in parts)
         evidence, overlap = np.hstack([[own.evidence, own.overlap] for own in scored])
         overlap = overlap[~np.isnan(overlap)]
         usual = float(np.median(overlap)) if len(overlap) else 0.0
@@ -39,8 +39,10 @@ def derive_thresholds(scorer: Scorer, holdout: Holdout) -> Thresholds:
     native, usual = measure(False)
     # Experts trained on few entries find anything near, but spelling still tells.
     fixed = Thresholds(overlap=_SHARE_OF_USUAL_OVERLAP * usual)
-    return (
-        fixed if len(texts) < _FEWEST else replace(fixed, native=native, foreign=measure(True)[0])
+    if len(texts) < _FEWEST:
+        return fixed
+    return replace(
+        fixed, native=native, foreign=measure(True)[0] if scorer.multilingual else native
     )
 
 

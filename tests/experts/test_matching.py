@@ -14,7 +14,8 @@ from experts.matching.vectors import Vectors
 def open_index(expert, texts):
     rows = {field: [[text] for text in texts] for field in ("name", "lead", "text")}
     arrays = expert.index(Fields(rows, expert.lexicon), {})
-    return expert.matcher(arrays, dict.fromkeys(rows, len(texts)))
+    match = expert.matcher(arrays, dict.fromkeys(rows, len(texts)))
+    return lambda queries: match(queries, None)
 
 
 def test_bm25_agrees_with_an_independent_implementation(sample, lexicon):

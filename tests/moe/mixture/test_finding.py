@@ -76,7 +76,7 @@ def test_an_expert_that_is_not_picked_is_not_run(tmp_path, tiny):
     model = ReverseDictionary.train("sample", tmp_path / "m", "fast", tiny | {"router.top_k": 2})
     ran, matchers = [], model._model.first.search.scorer.matchers
     for name, match in list(matchers.items()):
-        matchers[name] = lambda queries, name=name, match=match: ran.append(name) or match(queries)
+        matchers[name] = lambda *asked, name=name, match=match: ran.append(name) or match(*asked)
     shares = model.find("прилад для вимірювання тиску").results[0].experts
     assert len(ran) == 2
     assert {name for name, share in shares.items() if share} <= set(ran)
