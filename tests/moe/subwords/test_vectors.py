@@ -3,7 +3,6 @@ import json
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from matplotlib.image import imread
 
 from experts.embeddings.compositions import COMPOSITIONS
@@ -47,6 +46,7 @@ def test_a_text_is_embedded_word_by_word(folder):
 
 @pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.bin.gz", "v.vec.gz"])
 def test_gensim_reads_our_files_and_we_read_its(moe, folder, tmp_path, name):
+    KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
     ours, binary = WordVectors.load(folder), ".bin" in name
     assert moe("export-vectors", "--model", folder, "--out", name)[0] == 0
     theirs = KeyedVectors.load_word2vec_format(str(tmp_path / name), binary=binary)
