@@ -39,7 +39,7 @@ def bilingual() -> Space:
 
 def without(held_out: int) -> tuple[Space, list[str]]:
     whole = bilingual()
-    kept = np.flatnonzero([bucket(word) != held_out for word in whole.words])
+    kept = np.flatnonzero([bucket(word) != held_out for word in whole.words]).tolist()
     known = Space([whole.words[i] for i in kept], whole.counts[kept], whole.known[kept], None)
     return known, [word for word in whole.words if word not in known.numbers]
 

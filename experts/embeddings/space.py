@@ -67,8 +67,8 @@ class Space:
         compose = self.compose or self.by_spelling
         if self.table is None:
             return compose(words)
-        rows = np.array([self.numbers.get(word, -1) for word in words], np.int64)
-        found, new = self.table[rows], np.flatnonzero(rows < 0)
+        rows = torch.tensor([self.numbers.get(word, -1) for word in words], dtype=torch.int64)
+        found, new = self.table[rows], (rows < 0).nonzero()[:, 0]
         if len(new):
             found[new] = compose([words[i] for i in new.tolist()])
         return found

@@ -109,4 +109,4 @@ def _nearest_to_a_word(
     cells, slots = np.unique(queries * width + near[places], return_inverse=True)
     best = np.zeros(len(cells), np.float32)
     np.maximum.at(best, slots, likeness[places])
-    return *np.divmod(cells, width), best
+    return cells // width, cells % width, best

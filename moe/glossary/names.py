@@ -1,19 +1,20 @@
 """Finding what a name refers to, however it is spelled."""
 
-from bisect import bisect_left
-from collections import defaultdict
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
+import numpy as np
 import regex
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
+from experts.matching.sparse import Arrays, pack_strings
 from experts.text.normalisation import normalise, words
 
 # Signs stay, so that C, C# and C++ are three names.
 _PART = regex.compile(r"[\w']+|[^\w\s\-,.…\"“”«»?!:;()]")
-_SHORTEST_WITH_TYPO = 4
+_SHORTEST_WITH_TYPO, _MOST_MISSPELT = 4, 5
+_ORDERED, _FREE = "names", "names.unordered"
 _LONGEST_WORD = 30  # anything longer is a phrase in a script without spaces
 _LIKE_A_NAME = (76, 88)  # percent of letters in common, from not at all to fully
 
@@ -32,48 +33,73 @@ def unordered(key: str) -> str:
     return " ".join(sorted(key.split()))
 
 
+def _rank(key: str) -> tuple[int, str]:
+    return len(key), key
+
+
+def name_arrays(owners: Iterable[Sequence[str]]) -> Arrays:
+    """A `NameTable` as an index stores it."""
+    ordered, free = [], []
+    for position, names in enumerate(owners):
+        keys = dict.fromkeys(map(spelled, names))
+        ordered += [(len(key), key, bool(i), position) for i, key in enumerate(keys)]
+        free += [(len(key), key, False, position) for key in {*map(unordered, keys)}]
+    arrays: Arrays = {}
+    for table, rows in ((_ORDERED, sorted(ordered)), (_FREE, sorted(free))):
+        arrays[table] = pack_strings(row[1] for row in rows)
+        arrays[f"{table}.synonym"] = np.array([row[2] for row in rows], np.uint8)
+        arrays[f"{table}.owners"] = np.array([row[3] for row in rows], np.int32)
+    return arrays
+
+
+class _Keys:
+    """In order of length and then of spelling, so that opening them builds nothing."""
+
+    def __init__(self, table: str, arrays: Arrays) -> None:
+        self._owners, self._synonym = arrays[f"{table}.owners"], arrays[f"{table}.synonym"]
+        self._keys = arrays[table].tobytes().decode().split("\n") if len(self._owners) else []
+
+    def owners(self, key: str) -> list[int]:
+        first = bisect_left(self._keys, _rank(key), key=_rank)
+        if self._keys[first : first + 1] != [key]:
+            return []
+        rows = slice(first, bisect_right(self._keys, _rank(key), first, key=_rank))
+        return [*self._owners[rows][self._synonym[rows] == self._synonym[first]].tolist()]
+
+    def of_length(self, least: float, most: float) -> list[str]:
+        keys = self._keys
+        return keys[bisect_left(keys, least, key=len) : bisect_right(keys, most, key=len)]
+
+
 class NameTable:
     """Maps names to the positions of their owners. Each owner's first name is its headword."""
 
-    def __init__(self, owners: Iterable[Sequence[str]]) -> None:
-        self._headwords: dict[str, list[int]] = defaultdict(list)
-        self._names: dict[str, list[int]] = defaultdict(list)
-        self._unordered: dict[str, list[int]] = defaultdict(list)
-        for position, names in enumerate(owners):
-            keys = list(dict.fromkeys(map(spelled, names)))
-            for key in keys[:1]:
-                self._headwords[key].append(position)
-            for key in keys:
-                self._names[key].append(position)
-            for key in dict.fromkeys(map(unordered, keys)):
-                self._unordered[key].append(position)
+    def __init__(self, owners: Iterable[Sequence[str]], stored: Arrays | None = None) -> None:
+        """`owners` are read only if `stored` lacks their `name_arrays`."""
+        arrays = stored if stored and _ORDERED in stored else name_arrays(owners)
+        self._ordered, self._free = _Keys(_ORDERED, arrays), _Keys(_FREE, arrays)
 
     def find(self, name: str) -> list[int]:
         """The owners of a name in any word order; a headword outranks a synonym."""
         key = spelled(name)
-        return (
-            self._headwords.get(key)
-            or self._names.get(key)
-            or self._unordered.get(unordered(key), [])
-        )
+        return self._ordered.owners(key) or self._free.owners(unordered(key))
 
     def find_misspelt(self, name: str) -> list[int]:
         """The owners of the names that are one typo away, in the same or the reverse order."""
         key = spelled(name)
         if len(key) < _SHORTEST_WITH_TYPO:
             return []
-        nearby = [
-            other
-            for length in range(len(key) - 1, len(key) + 2)
-            for other in self._by_length[length]
-        ]
+        nearby = self._ordered.of_length(len(key) - 1, len(key) + 1)
         typed = dict.fromkeys([key, " ".join(reversed(key.split()))])
         found = (
             hit
             for form in typed
-            for hit, _, _ in process.extract(form, nearby, scorer=OSA.distance, score_cutoff=1)
+            for hit, _, _ in process.extract(
+                form, nearby, scorer=OSA.distance, score_cutoff=1, limit=None
+            )
         )
-        return list(dict.fromkeys(owner for hit in found for owner in self.find(hit)))
+        closest = [*dict.fromkeys(found)][:_MOST_MISSPELT]
+        return list(dict.fromkeys(owner for hit in closest for owner in self.find(hit)))
 
     def likeness(self, text: str) -> float:
         """From 0 to 1: how nearly a text spells some name. One word alone is taken for a name."""
@@ -81,20 +107,7 @@ class NameTable:
         if len(words(text)) <= 1 and len(key) <= _LONGEST_WORD:
             return 1.0
         low, high = _LIKE_A_NAME
-        # A name that is much longer or shorter cannot have that share in common.
-        keys, least = self._unordered_keys, low / (200 - low)
-        first = bisect_left(keys, len(key) * least - 1, key=len)
-        nearby = keys[first : bisect_left(keys, len(key) / least + 1, key=len)]
+        least = low / (201 - low)  # a name much longer or shorter cannot have that much in common
+        nearby = self._free.of_length(len(key) * least, len(key) / least)
         found = process.extractOne(key, nearby, scorer=fuzz.ratio, score_cutoff=low)
         return min(1.0, (found[1] - low) / (high - low)) if found else 0.0
-
-    @cached_property
-    def _unordered_keys(self) -> list[str]:
-        return sorted(self._unordered, key=len)
-
-    @cached_property
-    def _by_length(self) -> dict[int, list[str]]:
-        lengths: dict[int, list[str]] = defaultdict(list)
-        for key in self._names:
-            lengths[len(key)].append(key)
-        return lengths

@@ -7,6 +7,7 @@ import numpy as np
 from experts.expert import field_of
 from experts.matching.fields import Fields, Spread
 from experts.matching.sparse import Arrays
+from moe.glossary.names import name_arrays
 from moe.mixture.documents import Document
 from moe.mixture.mentions import Mentions
 from moe.mixture.mixture import Index, Mixture
@@ -42,6 +43,7 @@ def _whole_index(
     )
     shared: Arrays = {
         **fields.starts,
+        **name_arrays(rows["name"]),
         "popularity": mentions.popularity,
         "bare": np.array([not document.openings for document in documents]),
     }

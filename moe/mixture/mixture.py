@@ -45,7 +45,7 @@ class Mixture:
 
 @dataclass(frozen=True)
 class Index:
-    shared: Arrays  # each field's `starts`, the concepts' popularity, and which are bare terms
+    shared: Arrays  # each field's `starts`, the concepts' popularity and names, and which are bare
     experts: dict[str, Arrays]
 
 

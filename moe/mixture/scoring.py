@@ -155,7 +155,7 @@ class Scorer:
         raw = np.concatenate([self._raw(queries, gates > 0, chosen), sampled], 2)
         concepts, count = np.append(chosen.concepts, sample), len(chosen.concepts)
         others = ~np.isin(sample, chosen.concepts, assume_unique=True)
-        stands_for = others * (shortlist.count - count) / max(1, others.sum())
+        stands_for = others * (shortlist.count - count) / max(1, int(others.sum()))
         shares = np.append(np.ones(count), stands_for).astype(np.float32) / shortlist.count
         channels = self._standardised(raw, concepts, shares)
         scores = self._fused(queries, gates, channels, raw.max(2), concepts)

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from experts.matching.postings import Integers
-from experts.matching.sparse import Floats
+from experts.matching.sparse import Arrays, Floats
 from experts.text.normalisation import words
 from moe.glossary.concept import Concept
 from moe.glossary.names import NameTable
@@ -23,19 +23,22 @@ _INFLECTED_AMONG = 50  # best concepts, whose names are compared with the query 
 
 
 class Search(Finder):
-    def __init__(self, mixture: Mixture, concepts: Sequence[Concept], index: Index) -> None:
+    def __init__(
+        self, mixture: Mixture, concepts: Sequence[Concept], index: Index, equivalents: Arrays
+    ) -> None:
         popularity = index.shared["popularity"]
         super().__init__(concepts, mixture.lexicon.lemmatiser.language, popularity)
         self.mixture, self._index = mixture, index
+        self._equivalents = NameTable((), equivalents)
         self.scripts = Scripts(concepts, mixture.lexicon)
+
+    @cached_property
+    def names(self) -> NameTable:
+        return NameTable((concept.names for concept in self.concepts), self._index.shared)
 
     @cached_property
     def scorer(self) -> Scorer:
         return Scorer(self.mixture, self._index, self.names)
-
-    @cached_property
-    def _equivalents(self) -> NameTable:
-        return NameTable([*chain(*own.equivalents.values())] for own in self.concepts)
 
     def named(self, query: str) -> list[int]:
         return self.names.find(query) or self._equivalents.find(query)

@@ -6,6 +6,7 @@ Those that share the query's rarest words are added. A fixed sample stands in fo
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -63,7 +64,7 @@ def shortlisted(mixture: Mixture, index: Index) -> Index:
     taught, lists = vectors(np.arange(0, count, -(-count // (2 * _AT_ONCE)))), round(count**0.5)
     width = taught.shape[1]
     layout = f"IVF{lists},PQ{width // 4}x4fs"
-    nearest = faiss.index_factory(width, layout, faiss.METRIC_INNER_PRODUCT)
+    nearest: Any = faiss.index_factory(width, layout, faiss.METRIC_INNER_PRODUCT)
     nearest.cp.min_points_per_centroid = nearest.pq.cp.min_points_per_centroid = 1  # no warning
     nearest.train(taught)
     for start in range(0, count, _AT_ONCE):
@@ -80,7 +81,7 @@ class Shortlist:
     def __init__(self, mixture: Mixture, index: Index, starts: Mapping[str, Integers]) -> None:
         import faiss
 
-        self._nearest = faiss.deserialize_index(index.shared[ARRAY])
+        self._nearest: Any = faiss.deserialize_index(index.shared[ARRAY])
         self._nearest.nprobe = max(1, round(_PROBED * self._nearest.nlist))
         self._mixture, self._starts, self._experts = mixture, starts, _pooling(mixture)
         self._places = {

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from experts.matching.sparse import Arrays
 from moe.glossary.concept import Concept
+from moe.glossary.names import name_arrays
 from moe.mixture.documents import Document
 from moe.mixture.indexing import build_index
 from moe.mixture.mixture import Index, Mixture
@@ -25,7 +28,7 @@ class Pair:
     """What answers is made when it is first asked for."""
 
     mixture: Mixture
-    concepts: list[Concept]
+    concepts: Sequence[Concept]
     index: Index
 
     @property
@@ -38,8 +41,13 @@ class Pair:
         return count_tokens([*map(Document.of, self.concepts)])
 
     @cached_property
+    def equivalents(self) -> Arrays:
+        """Its terms in other languages."""
+        return name_arrays([*chain(*own.equivalents.values())] for own in self.concepts)
+
+    @cached_property
     def search(self) -> Search:
-        return Search(self.mixture, self.concepts, self.index)
+        return Search(self.mixture, self.concepts, self.index, self.equivalents)
 
     @cached_property
     def judge(self) -> Judge:

@@ -15,6 +15,7 @@ from moe.routing.plot import plot_routing
 from moe.storage.arrays import load_arrays, save_arrays
 from moe.storage.atomic import new_folder, write_file
 from moe.storage.card import model_card
+from moe.storage.concepts import load_concepts
 from moe.storage.json_files import read_json, write_json
 from moe.storage.manifest import (
     INDEX,
@@ -25,7 +26,7 @@ from moe.storage.manifest import (
     index_of,
     write_manifest,
 )
-from moe.storage.pair import load_concepts, load_pair, save_index, save_mixture
+from moe.storage.pair import load_pair, save_index, save_mixture
 from moe.storage.parts import RETRAIN, loading
 from router.config import SwitchConfig
 from router.switch import Switch

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from moe.glossary.names import NameTable
     from moe.routing.model import Model
 
-    Change = Callable[[list[Concept], NameTable], list[Concept]]
+    Change = Callable[[Sequence[Concept], NameTable], list[Concept]]
 
 
 class Home:

@@ -9,17 +9,17 @@ from experts.expert import Expert
 from experts.lexicon import Lexicon
 from experts.loading import load_expert
 from moe.config import Config
-from moe.glossary.concept import Concept
 from moe.mixture.mixture import Index, Mixture, Thresholds
 from moe.mixture.quantizing import dense_experts
 from moe.routing.pair import Pair
 from moe.storage.arrays import load_arrays, save_arrays
+from moe.storage.concepts import load_concepts, save_concepts
 from moe.storage.json_files import read_json, write_json
 from moe.storage.parts import RETRAIN, loading
 from router.router import Router
 
-_CONCEPTS, _GENERATOR, _TOKENS = "concepts.json", "generator.safetensors", "_tokens.safetensors"
-_ROUTER = "router/model.safetensors"
+_ROUTER, _GENERATOR = "router/model.safetensors", "generator.safetensors"
+_TOKENS, _EQUIVALENTS = "_tokens.safetensors", "_equivalents.safetensors"
 
 
 def save_mixture(folder: Path, mixture: Mixture, borrowers: Collection[str] = ()) -> None:
@@ -42,17 +42,12 @@ def save_mixture(folder: Path, mixture: Mixture, borrowers: Collection[str] = ()
 def save_index(folder: Path, pair: Pair, routed: bool) -> None:
     experts = pair.mixture.config.experts.values()
     compress = any(getattr(own, "quantization", None) for own in experts)
-    listed = [vars(own) | {"senses": [*map(vars, own.senses)]} for own in pair.concepts]
-    write_json(folder / (_CONCEPTS + ".gz" * compress), listed)
+    save_concepts(pair.concepts, folder, compress)
+    save_arrays(pair.equivalents, folder / _EQUIVALENTS, compress)
     for name, arrays in {"_shared": pair.index.shared, **pair.index.experts}.items():
         save_arrays(arrays, folder / f"{name}.safetensors", compress)
     if routed:
         save_arrays(pair.tokens, folder / _TOKENS, compress)
-
-
-def load_concepts(index: Path) -> list[Concept]:
-    listed = read_json(index / (_CONCEPTS + ".gz" * (not (index / _CONCEPTS).exists())))
-    return [Concept.from_dict(own) for own in listed]
 
 
 def load_pair(folder: Path, indexed: Path, device: str, lenders: Mapping[str, Expert]) -> Pair:
@@ -86,6 +81,8 @@ def load_pair(folder: Path, indexed: Path, device: str, lenders: Mapping[str, Ex
     pair = Pair(mixture, load_concepts(indexed), index)
     if (indexed / _TOKENS).exists():
         pair.tokens = load_arrays(indexed / _TOKENS)
+    if (indexed / _EQUIVALENTS).exists():
+        pair.equivalents = load_arrays(indexed / _EQUIVALENTS)
     return pair
 
 

@@ -80,6 +80,8 @@ def _of_expert(folder: Path, name: str | None) -> Space:
             return encoder.embed_words([lexicon.lemmatiser(word) for word in words]).clone()
         return encoder.embed(words).clone()
 
-    counts = Counter(lemma for text in Glossary(concepts).texts() for lemma in lexicon.lemmas(text))
+    counts = Counter(
+        lemma for text in Glossary([*concepts]).texts() for lemma in lexicon.lemmas(text)
+    )
     words, sizes = zip(*counts.most_common(), strict=True)
     return Space(list(words), np.array(sizes), None, compose)

@@ -66,7 +66,7 @@ def batches(
             groups = _neighbourhoods(order, vectors, generator)
             order = np.concatenate([groups[i] for i in generator.permutation(len(groups))])
         for rows in np.array_split(order, -(-len(pairs) // schedule.batch_size)):
-            yield [pairs[row] for row in rows]
+            yield [pairs[row] for row in rows.tolist()]
 
 
 def _neighbourhoods(

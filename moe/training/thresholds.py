@@ -51,7 +51,7 @@ def held_out(
 ) -> tuple[Holdout, Scorer]:
     """Queries from an indexed glossary, and a scorer that has not indexed their text."""
     holdout = hold_out(documents, mixture.lexicon, mixture.config.router, mixture.config.seed)
-    names = NameTable(document.names for document in documents)
+    names = NameTable((document.names for document in documents), index.shared)
     return holdout, Scorer(mixture, build_index(mixture, holdout.documents, index), names)
 
 
