@@ -19,6 +19,7 @@ from moe.training.holdout import Holdout, hold_out
 _REFUSED_SHARE = 0.05
 _FEWEST, _FEWEST_FOR_OVERLAP = 20, 5  # descriptions; a median needs fewer than a tail does
 _SHARE_OF_USUAL_OVERLAP = 0.5
+_MOST_CONCEPTS = 150_000  # that are indexed a second time, without the held-out text
 _OF_A_TERM_LIST = 0.24  # with no definition there is nothing to hold out
 
 
@@ -51,8 +52,8 @@ def held_out(
 ) -> tuple[Holdout, Scorer]:
     """Queries from an indexed glossary, and a scorer that has not indexed their text."""
     holdout = hold_out(documents, mixture.lexicon, mixture.config.router, mixture.config.seed)
-    names = NameTable((document.names for document in documents), index.shared)
-    return holdout, Scorer(mixture, build_index(mixture, holdout.documents, index), names)
+    without = build_index(mixture, holdout.documents, index)
+    return holdout, Scorer(mixture, without, NameTable((), without.shared))
 
 
 def reindex(
@@ -65,7 +66,7 @@ def reindex(
     documents = [Document.of(concept) for concept in concepts]
     mixture = with_runners(mixture, documents)
     index = build_index(mixture, documents, earlier, spread)
-    holdout, scorer = held_out(mixture, documents, index)
+    holdout, scorer = held_out(mixture, documents[:: -(-len(documents) // _MOST_CONCEPTS)], index)
     generator = mixture.generator and restocked(mixture.generator, mixture.lexicon, documents)
     thresholds = derive_thresholds(scorer, holdout)
     return replace(mixture, thresholds=thresholds, generator=generator), index

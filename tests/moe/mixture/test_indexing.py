@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from moe.glossary.concept import Concept, Glossary, Sense
 from moe.mixture.documents import Document
 from moe.mixture.indexing import build_index
 from moe.mixture.mentions import Mentions
+from moe.training import thresholds
 
 
 def mentions(entries):
@@ -79,3 +81,15 @@ def test_a_bare_term_competes_with_defined_ones(dictionary, sample):
     concepts = [Concept(c.names) if c.term == "барометр" else c for c in sample.concepts]
     answer = dictionary.index(Glossary(concepts)).find("прилад для вимірювання атмосферного тиску")
     assert "барометр" in [result.term for result in answer.results]
+
+
+def test_a_very_large_glossary_is_indexed_whole_only_once(dictionary, sample, monkeypatch):
+    monkeypatch.setattr(thresholds, "_MOST_CONCEPTS", len(sample.concepts) // 2 + 1)
+    with mock.patch.object(thresholds, "build_index", wraps=build_index) as built:
+        model = dictionary.index(sample)
+    whole, part = (len(call.args[1]) for call in built.call_args_list)
+    assert whole == len(sample.concepts) and part == -(-whole // 2)
+    last = sample.concepts[-1]
+    answer = model.find(last.definitions[0])
+    assert answer.match and answer.results[0].term == last.term
+    assert not model.find("qqq zzz xxx").match
