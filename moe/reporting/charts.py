@@ -57,6 +57,7 @@ def gates(router: Mapping[str, Sequence[float]], final: Mapping[str, float]) -> 
         course.set_ylim(0)
         bars.set(title="on the queries", xlabel="mean share")
         bars.margins(x=0.15)
+        bars.locator_params(axis="x", nbins=5)
         bars.invert_yaxis()
     return uris[0]
 
