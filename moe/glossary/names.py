@@ -2,9 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import batched
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
@@ -17,6 +20,7 @@ _SHORTEST_WITH_TYPO, _MOST_MISSPELT = 4, 5
 _ORDERED, _FREE = "names", "names.unordered"
 _LONGEST_WORD = 30  # anything longer is a phrase in a script without spaces
 _LIKE_A_NAME = (76, 88)  # percent of letters in common, from not at all to fully
+_ALL_COMPARED, _LIKELIEST = 250_000, 2000  # names; of more than the first, only the second are
 
 
 def spelled(name: str) -> str:
@@ -52,6 +56,15 @@ def name_arrays(owners: Iterable[Sequence[str]]) -> Arrays:
     return arrays
 
 
+def _signatures(keys: Iterable[str]) -> NDArray[np.uint64]:
+    """[2, keys]: 128 bits, one for each pair of adjacent letters. A typo changes six at most."""
+    text = "\n".join(["", *keys, ""]).encode("utf-32-le", "replace")
+    letters = np.frombuffer(text, np.uint32)
+    half, place = np.divmod((letters[:-1] * 1021 + letters[1:]) * 2654435761 >> 25, 64)
+    bits = (np.uint64(1) << place) * [half == 0, half == 1]
+    return np.bitwise_or.reduceat(bits, np.flatnonzero(letters[:-1] == ord("\n")), axis=1)
+
+
 class _Keys:
     """In order of length and then of spelling, so that opening them builds nothing."""
 
@@ -66,9 +79,19 @@ class _Keys:
         rows = slice(first, bisect_right(self._keys, _rank(key), first, key=_rank))
         return [*self._owners[rows][self._synonym[rows] == self._synonym[first]].tolist()]
 
-    def of_length(self, least: float, most: float) -> list[str]:
+    @cached_property
+    def _signatures(self) -> NDArray[np.uint64]:
+        return np.hstack([*map(_signatures, batched(self._keys, 1 << 14, strict=False))])
+
+    def near(self, key: str, shortest: float, longest: float) -> list[str]:
+        """Those that are worth comparing with a key."""
         keys = self._keys
-        return keys[bisect_left(keys, least, key=len) : bisect_right(keys, most, key=len)]
+        first, end = bisect_left(keys, shortest, key=len), bisect_right(keys, longest, key=len)
+        if len(keys) <= _ALL_COMPARED or end - first <= _LIKELIEST:
+            return keys[first:end]
+        apart = np.add(*np.bitwise_count(self._signatures[:, first:end] ^ _signatures([key])))
+        most = np.bincount(apart).cumsum().searchsorted(_LIKELIEST)
+        return [keys[i] for i in (first + np.flatnonzero(apart <= most)).tolist()]
 
 
 class NameTable:
@@ -89,13 +112,16 @@ class NameTable:
         key = spelled(name)
         if len(key) < _SHORTEST_WITH_TYPO:
             return []
-        nearby = self._ordered.of_length(len(key) - 1, len(key) + 1)
         typed = dict.fromkeys([key, " ".join(reversed(key.split()))])
         found = (
             hit
             for form in typed
             for hit, _, _ in process.extract(
-                form, nearby, scorer=OSA.distance, score_cutoff=1, limit=None
+                form,
+                self._ordered.near(form, len(key) - 1, len(key) + 1),
+                scorer=OSA.distance,
+                score_cutoff=1,
+                limit=None,
             )
         )
         closest = [*dict.fromkeys(found)][:_MOST_MISSPELT]
@@ -108,6 +134,6 @@ class NameTable:
             return 1.0
         low, high = _LIKE_A_NAME
         least = low / (201 - low)  # a name much longer or shorter cannot have that much in common
-        nearby = self._free.of_length(len(key) * least, len(key) / least)
+        nearby = self._free.near(key, len(key) * least, len(key) / least)
         found = process.extractOne(key, nearby, scorer=fuzz.ratio, score_cutoff=low)
         return min(1.0, (found[1] - low) / (high - low)) if found else 0.0

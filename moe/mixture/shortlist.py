@@ -22,8 +22,8 @@ from moe.mixture.mixture import Index, Mixture, slots
 LEAST_CONCEPTS = 250_000  # fewer are all scored
 ARRAY = "shortlist"  # its name among the shared arrays
 
-_BY_VECTORS, _BY_WORDS, _SAMPLE = 700, 700, 3000  # concepts
-_PROBED = 0.1  # of FAISS's lists
+_BY_VECTORS, _BY_WORDS, _SAMPLE = 2000, 2000, 30_000  # concepts
+_PROBED = 0.2  # of FAISS's lists
 _MOST_POSTINGS = 100_000
 _PRIOR_SCALE = 32  # makes the prior about as large as a vector's other values, which PQ needs
 _STEP = 8  # values that share a code; the prior has one to itself
