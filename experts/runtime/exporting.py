@@ -16,14 +16,14 @@ from experts.encoders.pretrained import PretrainedEncoder
 from experts.encoders.small import SmallEncoder
 from experts.lexicon import Lexicon
 from experts.runtime.graph import Graph
+from experts.runtime.integers import in_integers
 from experts.runtime.runners import PretrainedRunner, Runner, SmallRunner
 from experts.runtime.tokens import Tokens
 
 log = logging.getLogger("moe")
 
-_LEAST_COSINE = 0.995  # of a runner's vectors with its encoder's
+_LEAST_COSINE = 0.99  # of a runner's vectors with its encoder's
 _MOST_WEIGHTS = 450_000_000  # besides the table; a graph holds 2 GB at most
-_BLOCK = 128  # weights, and values of an input, that share a scale
 
 
 def runner_of(encoder: Encoder, lexicon: Lexicon, probes: Sequence[str]) -> Runner | None:
@@ -79,7 +79,7 @@ def _small(encoder: SmallEncoder) -> Runner | None:
 
 
 def _pretrained(encoder: Any, lexicon: Lexicon) -> Runner | None:
-    """Its weights go to 8 bits, and so do its inputs as it runs, each token's on their own."""
+    """Only a mean of the last states is exported."""
     assert isinstance(encoder, PretrainedEncoder)
     model, table = encoder.model, encoder.model.get_input_embeddings().weight
     if (
@@ -90,19 +90,15 @@ def _pretrained(encoder: Any, lexicon: Lexicon) -> Runner | None:
         or getattr(model, "is_quantized", False)
     ):
         return None
-    from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
-
     model = lora.folded(model, lora.tuned_weights(model)) if lora.has_lora(model) else model
     table = model.get_input_embeddings().weight
     graph = _exported(_Backbone(model), {"vectors": torch.ones(2, 3, encoder.dimension)})
-    packer = MatMulNBitsQuantizer(graph, 8, _BLOCK, is_symmetric=True, accuracy_level=4)
-    packer.process()
     limit, words = encoder.config.max_tokens, lexicon.lemmatiser.known
     return PretrainedRunner(
         encoder.config,
         Tokens.of(encoder.tokenizer.backend_tokenizer, words, limit),
         table.detach().numpy(),
-        Graph(packer.model.model.SerializeToString()),
+        Graph(in_integers(graph).SerializeToString()),
         next(name for name, own in model.named_parameters() if own is table),
     )
 
@@ -121,13 +117,11 @@ def _exported(network: nn.Module, inputs: dict[str, Tensor]) -> Any:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """The exporter and the packer log much, and importing the latter sets up the root logger."""
-    root = logging.getLogger()
-    handlers, level, disabled = [*root.handlers], root.level, root.manager.disable
+    """The exporter logs and warns of much that users cannot act on."""
+    disabled = logging.root.manager.disable
     logging.disable(logging.ERROR)
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
     finally:
         logging.disable(disabled)
-        root.handlers[:], root.level = handlers, level

@@ -2,10 +2,14 @@ import random
 
 import numpy as np
 import pytest
+import torch
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from experts.runtime import tokens as module
+from experts.runtime import exporting
+from experts.runtime.graph import Graph
+from experts.runtime.integers import in_integers
 from experts.runtime.files import Snapshot, arrays_in, content
 from experts.runtime.tokens import Tokens
 
@@ -54,3 +58,17 @@ def test_a_part_of_a_tokenizer_gives_the_tokens_of_the_whole(monkeypatch):
     assert "_whole" not in vars(tokens) and len(tokens.part["numbers"]) < len(vocabulary) / 2
     mixed = ["аб <s> вг", "", "аб №", *(word("абвabc ", 9) for _ in range(200))]
     assert tokens(mixed) == [found.ids for found in whole.encode_batch(mixed)]
+
+
+def test_integer_products_do_not_overflow_and_round_each_token_alone():
+    class Network(torch.nn.Linear):
+        def forward(self, vectors):
+            return super().forward(vectors).sum(1)
+
+    network = Network(64, 8)
+    network.weight.data.fill_(0.5)
+    exported = in_integers(exporting._exported(network, {"vectors": torch.ones(2, 3, 64)}))
+    assert "MatMul" not in {node.op_type for node in exported.graph.node}
+    texts = np.float32([1e-3, 0, 1, -40])[:, None, None] * np.ones((4, 3, 64), np.float32)
+    found = Graph(exported.SerializeToString())([3] * 4, lambda at, _: {"vectors": texts[at]}, 8)
+    np.testing.assert_allclose(found, network(torch.tensor(texts)).detach(), atol=1e-4, rtol=1e-4)
