@@ -11,7 +11,7 @@ experts:
     training:
       epochs: 12
       batch_size: 1024
-      chunk_size: 2048
+      chunk_size: 512
       gradient_checkpointing: true
       learning_rate: 0.0005
       temperature: 0.02

@@ -3,7 +3,6 @@
 So any number of models may hold the same backbone's tensors, each with its own LoRA.
 """
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from torch import Tensor, nn
 
 from experts.config import PretrainedConfig
 from experts.errors import ExpertError
-from experts.quantization.layers import PackedLinear, sharing_weights
+from experts.quantization.layers import sharing_weights
 
 Factors = dict[str, Tensor]  # A and B of every layer, under peft's names
 
@@ -87,19 +86,6 @@ def fit_lora(tuned: Any, weights: dict[str, Tensor]) -> None:
         parts = torch.zeros_like(down.weight), torch.zeros_like(up.weight)
         parts[0][:rank], parts[1][:, :rank] = right[:rank], left[:, :rank] * sizes[:rank]
         down.weight, up.weight = map(nn.Parameter, parts)
-
-
-def multiply_once(tuned: Any) -> None:
-    """Add LoRA to each weight as it is used: more arithmetic, but fewer and larger kernels."""
-
-    def forward(layer: Any, inputs: Tensor) -> Tensor:
-        base, down, up = layer.get_base_layer(), layer.lora_A[_NAME], layer.lora_B[_NAME]
-        weight = base.weight.addmm(up.weight, down.weight, alpha=layer.scaling[_NAME])
-        return nn.functional.linear(inputs, weight, base.bias)
-
-    for layer in _layers(tuned).values():
-        if type(layer.get_base_layer()) in (nn.Linear, PackedLinear):
-            layer.forward = partial(forward, layer)
 
 
 def _layers(tuned: Any) -> dict[str, Any]:

@@ -29,8 +29,8 @@ from experts.quantization.layers import pack_layers, sharing_weights
 from experts.quantization.levels import Quantization
 from experts.text.normalisation import normalise
 
-# Small groups waste less on padding, but a GPU needs enough to hide the launching of its kernels.
-_TOKENS_ON_CPU, _STATES_ON_ACCELERATOR = 512, 1 << 24
+_TOKENS_AT_ONCE = {"cpu": 512}  # small groups waste less on padding; a GPU wants large ones
+_TOKENS_ON_ACCELERATOR = 32_768
 _FOLDED, _MORPHOLOGY = "folded.safetensors", "morphology.safetensors"
 _PICKLES = (".bin", ".pt", ".pth", ".pkl", ".ckpt")
 # Positions and lengths -> the weight of each state. A causal model's later states have read more.
@@ -210,11 +210,6 @@ class PretrainedEncoder(Encoder):
         added = self.morphology.parameter_groups(rate) if self.morphology else []
         return [{"params": factors, "lr": rate}, *added]
 
-    @property
-    def tokens_at_once(self) -> int:
-        on_cpu = self.model.device.type == "cpu"
-        return _TOKENS_ON_CPU if on_cpu else _STATES_ON_ACCELERATOR // self.dimension
-
     def forward(self, texts: Sequence[str]) -> Tensor:
         limit = self.config.training_tokens if self.training else self.config.max_tokens
         (rows, marks), device = self._tokens([*map(normalise, texts)], limit), self.model.device
@@ -238,7 +233,8 @@ class PretrainedEncoder(Encoder):
                 pooled = pooled + (states * own[..., None]).sum(1)
             return pooled
 
-        budget = len(rows) * limit if self.in_one_pass else self.tokens_at_once
+        budget = _TOKENS_AT_ONCE.get(device.type, _TOKENS_ON_ACCELERATOR)
+        budget = len(rows) * limit if self.in_one_pass else budget
         return nn.functional.normalize(in_like_lengths([*map(len, rows)], budget, run), dim=1)
 
     def _tokens(self, texts: list[str], limit: int) -> tuple[list[list[int]], list[list[Token]]]:

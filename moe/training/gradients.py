@@ -29,7 +29,7 @@ def backward(
     first computed with no graph, and each chunk again once its vectors' gradient is known.
     """
     texts = [text for own in objectives for text in own.texts]
-    places = _shares(texts, accelerator.num_processes, chunk_size)
+    places = _shares(texts, accelerator.num_processes)
     own = [texts[i] for i in places[accelerator.process_index].tolist()]
     size = chunk_size or len(own)
     chunks = [own[start : start + size] for start in range(0, len(own), size)]
@@ -55,10 +55,10 @@ def backward(
     return figures
 
 
-def _shares(texts: Sequence[str], processes: int, chunk_size: int | None) -> Tensor:
+def _shares(texts: Sequence[str], processes: int) -> Tensor:
     """[processes, rows]: texts dealt out by length. All must send one shape, so -1 fills up."""
     order = [*range(len(texts))]
-    if processes > 1 or chunk_size:
+    if processes > 1:
         order.sort(key=lambda i: len(texts[i]))
     return torch.tensor([-1] * (-len(order) % processes) + order).view(-1, processes).T
 

@@ -11,11 +11,9 @@ from accelerate import Accelerator
 from torch import Tensor, nn
 
 from experts.encoders.encoder import Encoder
-from experts.encoders.lora import multiply_once
 from experts.encoders.pretrained import PretrainedEncoder
 from moe.config import Config
 from moe.errors import MoeError
-from moe.training.replay import can_replay, replay
 
 
 def cpu_has_bf16() -> bool:
@@ -53,8 +51,6 @@ def training_forward(
             _recompute(encoder)
         if is_sharded(accelerator):
             _shard(encoder, accelerator)
-        elif not on_cpu:
-            _launch_less(encoder, accelerator.num_processes)
     else:
         encoder.train()
 
@@ -72,18 +68,6 @@ def _twin(encoder: PretrainedEncoder) -> PretrainedEncoder:
         for own in encoder.model.parameters()
     }
     return encoder.with_model(copy.deepcopy(encoder.model, handles))
-
-
-def _launch_less(encoder: PretrainedEncoder, processes: int) -> None:
-    config, schedule = encoder.config, encoder.config.training
-    if config.quantization and not schedule.gradient_checkpointing:
-        return  # every layer would stay unpacked until the backward pass
-    multiply_once(encoder.model)
-    small = 2 * schedule.batch_size * config.training_tokens <= processes * encoder.tokens_at_once
-    plain = not (schedule.chunk_size or schedule.gradient_checkpointing or encoder.morphology)
-    if small and plain and can_replay(encoder.model):
-        encoder.in_one_pass = True
-        replay(encoder.model)
 
 
 def _layers(encoder: PretrainedEncoder) -> list[Any]:

@@ -1,13 +1,10 @@
 """However a batch is computed, its gradient is the same."""
 
-from unittest import mock
-
 import pytest
 import torch
 from accelerate import Accelerator
 
 from experts.config import PretrainedConfig, SmallConfig
-from experts.encoders import lora
 from experts.encoders.pretrained import PretrainedEncoder
 from experts.encoders.small import SmallEncoder
 from moe.config import load_config
@@ -65,47 +62,6 @@ def test_chunks_and_checkpointing_save_memory_and_change_nothing(
         assert own[0] == pytest.approx(loss, abs=1e-5)
         assert torch.allclose(own[1], gradient, atol=1e-5)
         assert own[2] < held / 2
-
-
-def with_some_lora(encoder):
-    for own in encoder.parameters():
-        if own.requires_grad:
-            own.data.normal_(std=0.1)
-    return encoder
-
-
-@pytest.mark.parametrize("quantization", [None, "q8"])
-def test_lora_added_to_the_weights_has_the_gradient_of_peft_s(backbone, objective, quantization):
-    def gradient(summed):
-        encoder = with_some_lora(pretrained(backbone, quantization)).train()
-        if summed:
-            lora.multiply_once(encoder.model)
-        backward(encoder, [objective], None, 0, Accelerator())
-        return torch.cat([p.grad.flatten() for p in encoder.parameters() if p.requires_grad])
-
-    summed, apart = gradient(True), gradient(False)
-    assert torch.allclose(summed, apart, atol=1e-5) and not summed.equal(apart)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
-def test_a_replayed_pass_follows_each_batch_and_each_update(backbone, sample):
-    pairs = [Example(c.definitions[0], c.term, i) for i, c in enumerate(sample.concepts[:20])]
-    short = [Example(own.query[:30], own.target, own.concept) for own in pairs]
-
-    def trained(replayed):
-        encoder, losses = with_some_lora(pretrained(backbone)).train(), []
-        encode = hardware.training_forward(encoder, EXACT, Accelerator()) if replayed else encoder
-        optimiser = torch.optim.SGD(encoder.parameter_groups()[0]["params"], lr=0.1)
-        for batch in (short[:6], pairs[:6], pairs, short[9:], pairs):
-            losses.append(backward(encode, [retrieval(batch, 0.1)], None, 0, Accelerator())["loss"])
-            optimiser.step()
-            optimiser.zero_grad()
-        return losses
-
-    with mock.patch.object(hardware, "replay", wraps=hardware.replay) as recorded:
-        losses = trained(True)
-    assert recorded.called and losses[4] < losses[2] - 1e-3
-    assert losses == pytest.approx(trained(False), abs=1e-4)
 
 
 def test_a_chunk_has_the_same_dropout_in_both_passes(sample, lexicon, objective):
