@@ -87,7 +87,7 @@ class Body(_Strict):
     learning_rate: PositiveFloat = 3e-4
 
     @model_validator(mode="after")
-    def _heads_divide_width(self) -> "Body":
+    def _heads_divide_width(self) -> Body:
         if self.width % self.heads:
             raise ValueError("width must be a multiple of heads")
         if self.causal and self.width // self.heads % 2:
@@ -120,7 +120,7 @@ class LevelConfig(_Strict):
         return value
 
     @model_validator(mode="after")
-    def _volt_chooses_for_bpe(self) -> "LevelConfig":
+    def _volt_chooses_for_bpe(self) -> LevelConfig:
         if self.vocabulary_size == "volt" and self.level != "bpe":
             raise ValueError("volt chooses a vocabulary for the level bpe only")
         return self
@@ -162,7 +162,7 @@ class SmallConfig(DenseConfig, LevelConfig):
         return not (self.body or self.composition or self.quantization)
 
     @model_validator(mode="after")
-    def _only_words_are_composed(self) -> "SmallConfig":
+    def _only_words_are_composed(self) -> SmallConfig:
         if self.composition and self.level != "word":
             raise ValueError("a composition is for the level word; the others sum their pieces")
         return self

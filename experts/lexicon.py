@@ -45,7 +45,7 @@ class Lexicon:
         method: str = "linear",
         segmenters: Segmenters | None = None,
         levels: Iterable[LevelConfig] = (),
-    ) -> "Lexicon":
+    ) -> Lexicon:
         """Learn from a glossary's texts and marks whatever is not given, and `levels` need."""
         counts = Counter(word for text in texts for word in words(text))
         language = detect_language(texts) if language == "auto" else language
@@ -96,7 +96,7 @@ class Lexicon:
         (folder / "lexicon.json").write_text(json.dumps(stored, ensure_ascii=False), "utf-8")
 
     @classmethod
-    def load(cls, folder: Path) -> "Lexicon":
+    def load(cls, folder: Path) -> Lexicon:
         stored = json.loads((folder / "lexicon.json").read_text("utf-8"))
         lemmatiser = Lemmatiser(stored["language"], stored["lemmas"])
         return cls(lemmatiser, load_segmenters(folder), load_vocabularies(folder))

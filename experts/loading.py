@@ -1,7 +1,5 @@
 """Opening a saved expert. One that has a runner imports torch only when its weights are needed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path

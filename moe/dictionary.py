@@ -1,7 +1,5 @@
 """The public API. Heavy libraries are imported only by the verbs that need them."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path

@@ -28,7 +28,7 @@ class Router:
     config: RouterConfig
     weights: Weights
 
-    def trainable(self) -> "Router":
+    def trainable(self) -> Router:
         """The same router in torch. Training it changes this one."""
         return Router(self.config, trainable(self.weights, FIXED))
 

@@ -21,11 +21,11 @@ class Switch:
     weights: Weights  # `floors` says how ready each pair is for a new word
 
     @classmethod
-    def starting(cls, config: SwitchConfig, pairs: int) -> "Switch":
+    def starting(cls, config: SwitchConfig, pairs: int) -> Switch:
         shapes = {"floors": (pairs,), "priors": (pairs,), "sharpness": ()}
         return cls(config, {name: np.zeros(shape, np.float32) for name, shape in shapes.items()})
 
-    def trainable(self) -> "Switch":
+    def trainable(self) -> Switch:
         """The same switch in torch. Training it changes this one."""
         return Switch(self.config, trainable(self.weights))
 

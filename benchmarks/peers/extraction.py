@@ -28,7 +28,7 @@ class Extractor:
         self.weights = torch.zeros(_FEATURES)
         self._phrases = cache(lambda text: dict(self._extract(text)))
 
-    def fit(self, queries: Sequence[Labelled]) -> "Extractor":
+    def fit(self, queries: Sequence[Labelled]) -> Extractor:
         """A softmax over each query's candidates, where the right one is among them."""
         rows = []
         for query in queries:

@@ -5,8 +5,6 @@ or, to encode a JSON list of texts: python -m benchmarks.peers.searchers encode 
 Each imports only its own library, so that its process is timed fairly.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -26,7 +26,7 @@ class Test:
     reported: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, task: Task, ranks: Ranks) -> "Test":
+    def of(cls, task: Task, ranks: Ranks) -> Test:
         return cls(task.title, ranks, task.tuning, next(iter(task.reported.values())))
 
     def figures(self, rows: NDArray[np.bool_]) -> dict[str, dict[str, Any]]:

@@ -24,7 +24,7 @@ class Corpus:
     tokens: NDArray[np.int32]
 
     @classmethod
-    def of(cls, texts: Iterable[str], least: int = 1) -> "Corpus":
+    def of(cls, texts: Iterable[str], least: int = 1) -> Corpus:
         """Words that occur fewer than `least` times are left out."""
         numbering = Numbering()
         passages = (found[0] for text in texts for found in _PASSAGE.finditer(text + "\n"))

@@ -32,7 +32,7 @@ class Composer:
     segmenters: Segmenters = field(default_factory=dict)
 
     @classmethod
-    def create(cls, name: str, dimension: int, buckets: int, segmenters: Segmenters) -> "Composer":
+    def create(cls, name: str, dimension: int, buckets: int, segmenters: Segmenters) -> Composer:
         network = COMPOSITIONS[name](dimension, buckets, partial(morphemes, segmenters=segmenters))
         return cls(name, network, segmenters)
 

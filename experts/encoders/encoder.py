@@ -30,11 +30,11 @@ class Encoder(nn.Module, ABC):
     def save(self, folder: Path) -> None: ...
 
     @abstractmethod
-    def quantized(self, level: Quantization, scripts: Collection[str] | None) -> "Encoder":
+    def quantized(self, level: Quantization, scripts: Collection[str] | None) -> Encoder:
         """A packed copy. It may drop tokens that are not Latin, Cyrillic, Greek or in `scripts`."""
 
     @abstractmethod
-    def resumed(self, config: Any) -> "Encoder":
+    def resumed(self, config: Any) -> Encoder:
         """A copy to train further, under a config of the same architecture."""
 
     @abstractmethod
@@ -42,7 +42,7 @@ class Encoder(nn.Module, ABC):
         """All that training changes, unpacked."""
 
     @abstractmethod
-    def with_weights(self, weights: dict[str, Tensor]) -> "Encoder":
+    def with_weights(self, weights: dict[str, Tensor]) -> Encoder:
         """A finished copy that has these `weights`."""
 
     @abstractmethod

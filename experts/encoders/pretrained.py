@@ -63,7 +63,7 @@ class PretrainedEncoder(Encoder):
         self.pooling = config.pooling or ("weighted" if is_causal(model) else "mean")
 
     @classmethod
-    def create(cls, config: PretrainedConfig, device: torch.device) -> "PretrainedEncoder":
+    def create(cls, config: PretrainedConfig, device: torch.device) -> PretrainedEncoder:
         tokenizer, model = load_backbone(config.backbone, config.quantization, device)
         return cls(config, tokenizer, lora.with_lora(model, config, {}))
 
@@ -80,7 +80,7 @@ class PretrainedEncoder(Encoder):
                 f"word_attention ({str(error).partition(chr(10))[0][:120]}); turn them off"
             ) from error
 
-    def with_model(self, model: Any, config: PretrainedConfig | None = None) -> "PretrainedEncoder":
+    def with_model(self, model: Any, config: PretrainedConfig | None = None) -> PretrainedEncoder:
         return PretrainedEncoder(config or self.config, self.tokenizer, model, self.morphology)
 
     @classmethod
@@ -90,8 +90,8 @@ class PretrainedEncoder(Encoder):
         lexicon: Lexicon,
         folder: Path,
         device: torch.device,
-        lender: "PretrainedEncoder | None" = None,
-    ) -> "PretrainedEncoder":
+        lender: PretrainedEncoder | None = None,
+    ) -> PretrainedEncoder:
         """A folder with no backbone of its own takes that of `lender`."""
         # transformers and peft follow a folder's own index and adapter files to such weights.
         if pickle := next((path for path in folder.rglob("*") if path.suffix in _PICKLES), None):
@@ -123,9 +123,7 @@ class PretrainedEncoder(Encoder):
         if lora.has_lora(self.model):
             self.model.save_pretrained(folder / "adapter", save_embedding_layers=False)
 
-    def quantized(
-        self, level: Quantization, scripts: Collection[str] | None
-    ) -> "PretrainedEncoder":
+    def quantized(self, level: Quantization, scripts: Collection[str] | None) -> PretrainedEncoder:
         tokenizer, model = self.tokenizer, sharing_weights(self.model)
         backbone = model.get_base_model() if lora.has_lora(model) else model
         if getattr(backbone, "is_quantized", False):  # format 2 used bitsandbytes' own layers
@@ -150,7 +148,7 @@ class PretrainedEncoder(Encoder):
             model = self.quantized(self.config.quantization, None).model
         return lora.without_lora(model), lora.factors_of(model) if lora.has_lora(model) else {}
 
-    def resumed(self, config: PretrainedConfig) -> "PretrainedEncoder":
+    def resumed(self, config: PretrainedConfig) -> PretrainedEncoder:
         backbone, factors = self.parts()
         copy = self.with_model(lora.with_lora(backbone, config, factors), config)
         if self.morphology:
@@ -162,7 +160,7 @@ class PretrainedEncoder(Encoder):
         """Whether all that it has learned is a LoRA, which it knows apart from its backbone."""
         return (bool(self.folded) or lora.has_lora(self.model)) and not self.morphology
 
-    def untuned(self) -> "PretrainedEncoder":
+    def untuned(self) -> PretrainedEncoder:
         return PretrainedEncoder(self.config, self.tokenizer, self.parts()[0])
 
     def weights(self) -> dict[str, Tensor]:
@@ -170,7 +168,7 @@ class PretrainedEncoder(Encoder):
         added = self.morphology.state_dict() if self.morphology else {}
         return lora.tuned_weights(self.resumed(self.config).model) | added
 
-    def with_weights(self, weights: dict[str, Tensor]) -> "PretrainedEncoder":
+    def with_weights(self, weights: dict[str, Tensor]) -> PretrainedEncoder:
         copy = self.resumed(self.config)
         if copy.morphology:
             copy.morphology.load_state_dict(weights, strict=False)
@@ -180,7 +178,7 @@ class PretrainedEncoder(Encoder):
             copy.model = lora.folded(copy.model, weights)
         return copy.eval()
 
-    def unlike(self, other: "PretrainedEncoder") -> str | None:
+    def unlike(self, other: PretrainedEncoder) -> str | None:
         if not same_tokens(self.tokenizer, other.tokenizer):
             return "tokenizers"
         ours, theirs = self.parts()[0], other.parts()[0]
@@ -199,7 +197,7 @@ class PretrainedEncoder(Encoder):
             self.model = lora.folded(self.model, lora.tuned_weights(self.model))
         self.eval()
 
-    def train(self, mode: bool = True) -> "PretrainedEncoder":
+    def train(self, mode: bool = True) -> PretrainedEncoder:
         super().train(mode)
         self.model.eval()  # the backbone's dropout would cost a sixth of a CPU step
         return self

@@ -58,7 +58,7 @@ class SmallEncoder(Encoder):
         lexicon: Lexicon,
         entries: Sequence[str],
         vectors: Space | None = None,
-    ) -> "SmallEncoder":
+    ) -> SmallEncoder:
         vocabulary, usage = Vocabulary.learn(config, lexicon, entries)
         rarity = sparse.rarity(usage)
         weighted = sparse.with_values(usage, usage.data * rarity[usage.indices])
@@ -69,7 +69,7 @@ class SmallEncoder(Encoder):
             start_composition(encoder.composition, vocabulary, rows, sparse.frequencies(usage))
         return encoder
 
-    def train(self, mode: bool = True) -> "SmallEncoder":
+    def train(self, mode: bool = True) -> SmallEncoder:
         """A composition keeps the statistics that it started with, as checkpoints hold none."""
         super().train(mode)
         for layer in self.modules():
@@ -78,7 +78,7 @@ class SmallEncoder(Encoder):
         return self
 
     @classmethod
-    def load(cls, config: SmallConfig, lexicon: Lexicon, folder: Path) -> "SmallEncoder":
+    def load(cls, config: SmallConfig, lexicon: Lexicon, folder: Path) -> SmallEncoder:
         state = load_file(folder / "model.safetensors")
         numbers = sparse.unpack_strings(state.pop("pieces").numpy())
         vocabulary = Vocabulary(config, numbers, lexicon)
@@ -92,7 +92,7 @@ class SmallEncoder(Encoder):
         pieces = torch.tensor(sparse.pack_strings(self.vocabulary.numbers))
         save_file({**self.state_dict(), "pieces": pieces}, folder / "model.safetensors")
 
-    def quantized(self, level: Quantization, scripts: Collection[str] | None) -> "SmallEncoder":
+    def quantized(self, level: Quantization, scripts: Collection[str] | None) -> SmallEncoder:
         """Its vocabulary is the glossary's own, so none of it is dropped."""
         config = self.config.model_copy(update={"quantization": level})
         copy = SmallEncoder(config, self.vocabulary, torch.empty(0), self.rarity)
@@ -102,25 +102,25 @@ class SmallEncoder(Encoder):
         copy.finish()
         return copy
 
-    def resumed(self, config: SmallConfig) -> "SmallEncoder":
+    def resumed(self, config: SmallConfig) -> SmallEncoder:
         return self._copy(config, self.weights())
 
     def weights(self) -> dict[str, Tensor]:
         return unpacked_state(self)
 
-    def with_weights(self, weights: dict[str, Tensor]) -> "SmallEncoder":
+    def with_weights(self, weights: dict[str, Tensor]) -> SmallEncoder:
         copy = self._copy(self.config, weights)
         copy.finish()
         return copy
 
-    def unlike(self, other: "SmallEncoder") -> str | None:
+    def unlike(self, other: SmallEncoder) -> str | None:
         ours, theirs = self.vocabulary.numbers, other.vocabulary.numbers
         if ours == theirs:
             return None
         common = len(ours.keys() & theirs.keys())
         return f"vocabularies ({len(ours):,} and {len(theirs):,} pieces, {common:,} in common)"
 
-    def _copy(self, config: SmallConfig, weights: dict[str, Tensor]) -> "SmallEncoder":
+    def _copy(self, config: SmallConfig, weights: dict[str, Tensor]) -> SmallEncoder:
         table, rarity = torch.empty_like(weights["table"]), torch.empty_like(self.rarity)
         copy = SmallEncoder(config, self.vocabulary, table, rarity).to(rarity.device)
         copy.load_state_dict(weights)

@@ -1,7 +1,5 @@
 """A small expert's pieces, and the numbers that it gives to the pieces of a lemma."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Dense experts: the cosine between a query's vector and the vectors of each field."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from pathlib import Path

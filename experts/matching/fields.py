@@ -1,7 +1,5 @@
 """The views of a glossary that queries are matched against."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any

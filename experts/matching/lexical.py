@@ -1,7 +1,5 @@
 """Sparse experts: BM25 or TF-IDF cosine on the pieces of any level."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path

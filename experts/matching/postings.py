@@ -1,7 +1,5 @@
 """A sparse table of rows and pieces, stored by piece so that a query reads only its own."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 

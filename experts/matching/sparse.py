@@ -1,7 +1,5 @@
 """Sparse counts of pieces in texts, and their weights. Only indexing needs scipy."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any

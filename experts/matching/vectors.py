@@ -55,7 +55,7 @@ class Table:
     def parts(self) -> tuple[Floats, Floats]:
         return self.rows[:, :-8] * self._scales[0, :, None], self._scales[1, :, None]
 
-    def select(self, rows: NDArray[Any], lasting: bool) -> "Table":
+    def select(self, rows: NDArray[Any], lasting: bool) -> Table:
         return Table(self.rows.take(rows, 0), self.centre)
 
     def __call__(self, vectors: Floats) -> Floats:
@@ -90,7 +90,7 @@ class Vectors:
         offsets = vectors - centre
         return self._stored(offsets, np.vecdot(offsets, centre)[:, None])
 
-    def convert(self, stored: Stored, source: "Vectors", arrays: Arrays) -> Stored:
+    def convert(self, stored: Stored, source: Vectors, arrays: Arrays) -> Stored:
         """From the form of `source`. Nothing is rounded again that is at this level already."""
         if stored.dtype == np.float16:
             return self.store(stored.T.astype(np.float32), arrays)

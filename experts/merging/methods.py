@@ -13,7 +13,7 @@ _PARALLEL = 0.9995  # a cosine above which the arc is as good as a line, and its
 
 def _linear(tensors: Sequence[Tensor], base: Tensor, recipe: Recipe) -> Tensor:
     shares = [weight / sum(recipe.weights) for weight in recipe.weights]
-    return sum(map(torch.mul, tensors, shares), torch.zeros(()))
+    return sum(map(torch.mul, tensors, shares, strict=True), torch.zeros(()))
 
 
 def _slerp(tensors: Sequence[Tensor], base: Tensor, recipe: Recipe) -> Tensor:
@@ -35,7 +35,7 @@ def _changes(
     """Add the models' changes to the base. Pruned ones count only where they agree in sign."""
     changes = [tensor - base for tensor in tensors]
     if pruning is None:
-        return sum(map(torch.mul, changes, recipe.weights), base)
+        return sum(map(torch.mul, changes, recipe.weights, strict=True), base)
     # peft's own `ties` elects a sign before it weighs, and so lets a model of no weight vote.
     from peft.utils import merge_utils
 

@@ -26,7 +26,7 @@ class Recipe:
         weights: Sequence[float] | None = None,
         density: float | None = None,
         seed: int = 0,
-    ) -> "Recipe":
+    ) -> Recipe:
         """Checked, and with defaults for what is not given."""
         if method not in METHODS:
             raise ExpertError(f"method cannot be '{method}'; choose from: {', '.join(METHODS)}")

@@ -30,10 +30,10 @@ class PackedMatrix(nn.Module):
     @classmethod
     def of(
         cls,
-        source: "Tensor | PackedMatrix",
+        source: Tensor | PackedMatrix,
         level: Quantization,
         device: torch.device | None = None,
-    ) -> "PackedMatrix":
+    ) -> PackedMatrix:
         """On the meta device, the result has its shape and no content."""
         if isinstance(source, PackedMatrix) and source.level == level:
             return source
@@ -56,7 +56,7 @@ class PackedMatrix(nn.Module):
         scales = self.scales[rows].view(torch.float16)
         return decode(self.codes[rows], scales, self.level, self.shape[1])
 
-    def select(self, rows: Tensor) -> "PackedMatrix":
+    def select(self, rows: Tensor) -> PackedMatrix:
         """Some of the rows, still packed."""
         kept = PackedMatrix(len(rows), self.shape[1], self.level, self.device)
         kept.codes[:], kept.scales[:] = self.codes[rows], self.scales[rows]

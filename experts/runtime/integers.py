@@ -40,4 +40,5 @@ def _integer_product(op: Any, inputs: Any, weights: Any) -> Any:
 
 
 def in_integers(model: Any) -> Any:
-    return rewriter.rewrite(model, [rewriter.pattern.RewriteRule(_product, _integer_product, _is_stored)])
+    rule = rewriter.pattern.RewriteRule(_product, _integer_product, _is_stored)
+    return rewriter.rewrite(model, [rule])

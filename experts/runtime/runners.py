@@ -50,7 +50,7 @@ class SmallRunner(Runner):
         self.vocabulary, self.table, self.rarity, self.graph = vocabulary, table, rarity, graph
 
     @classmethod
-    def load(cls, config: SmallConfig, lexicon: Lexicon, files: Snapshot) -> "SmallRunner":
+    def load(cls, config: SmallConfig, lexicon: Lexicon, files: Snapshot) -> SmallRunner:
         state = arrays_in(files["model.safetensors"])
         vocabulary = Vocabulary(config, unpack_strings(state["pieces"]), lexicon)
         graph = Graph(files[GRAPH]) if config.body else None
@@ -91,8 +91,8 @@ class PretrainedRunner(Runner):
 
     @classmethod
     def load(
-        cls, config: PretrainedConfig, files: Snapshot, lender: "PretrainedRunner | None"
-    ) -> "PretrainedRunner":
+        cls, config: PretrainedConfig, files: Snapshot, lender: PretrainedRunner | None
+    ) -> PretrainedRunner:
         """`lender` has the backbone, if `files` do not."""
         key = bytes(files[_KEY]).decode()
         if lender:

@@ -26,7 +26,7 @@ class Tokens:
         self.whole, self.part, self.limit = whole, part, limit
 
     @classmethod
-    def of(cls, tokenizer: Tokenizer, words: Iterable[str], limit: int) -> "Tokens":
+    def of(cls, tokenizer: Tokenizer, words: Iterable[str], limit: int) -> Tokens:
         """A Unigram model's choice of tokens does not depend on those that a text cannot hold."""
         whole = tokenizer.to_str()
         stored = json.loads(whole)
@@ -59,7 +59,7 @@ class Tokens:
         return cls(whole.encode(), part, limit)
 
     @classmethod
-    def load(cls, whole: Content | bytes, files: Snapshot, limit: int) -> "Tokens":
+    def load(cls, whole: Content | bytes, files: Snapshot, limit: int) -> Tokens:
         return cls(whole, json.loads(files[_PART][:]) if _PART in files else None, limit)
 
     def save(self, folder: Path) -> None:

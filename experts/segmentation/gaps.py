@@ -28,7 +28,7 @@ class Letters:
     _hashes: list[Hashes] = field(default_factory=list)  # by length: [first offset, gaps]
 
     @classmethod
-    def of(cls, words: Sequence[str]) -> "Letters":
+    def of(cls, words: Sequence[str]) -> Letters:
         padding = " " * REACH
         lengths = np.fromiter(map(len, words), np.int64, len(words))
         places = np.arange(lengths.sum()) + REACH * np.repeat(np.arange(len(words)) + 1, lengths)

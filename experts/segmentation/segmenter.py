@@ -35,16 +35,16 @@ class Segmenter:
     @classmethod
     def learn(
         cls, splits: Mapping[str, Split], method: str, source: str = "marks", seed: int = 0
-    ) -> "Segmenter":
+    ) -> Segmenter:
         splits = {word: split for word, split in splits.items() if len(word) <= LONGEST_WORD}
         method = method if splits else "linear"
         weights = resolve_name(METHODS[method]).fit(splits, seed)
         return cls(method, source, len(splits), _joined(splits), weights)
 
-    def corrected(self, corrections: Mapping[str, Split]) -> "Segmenter":
+    def corrected(self, corrections: Mapping[str, Split]) -> Segmenter:
         return replace(self, corrections={**self.corrections, **_joined(corrections)})
 
-    def compact(self) -> "Segmenter":
+    def compact(self) -> Segmenter:
         """Without the marked words that a linear method gets right. A neural one consults all."""
         if self.method != "linear":
             return self

@@ -28,7 +28,7 @@ class Lemmatiser:
         self._guess = lru_cache(maxsize=1 << 16)(self._guess_uncached)
 
     @classmethod
-    def learn(cls, language: str, counts: Mapping[str, int]) -> "Lemmatiser":
+    def learn(cls, language: str, counts: Mapping[str, int]) -> Lemmatiser:
         """Of an ambiguous word's lemmas, take the one that the glossary's other words support."""
         _, analyse = _analyser(language)
         candidates = {word: analyse(word) for word in counts}

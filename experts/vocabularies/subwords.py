@@ -83,7 +83,7 @@ class TokenizerSplitter:
     def split(self, words: Sequence[str]) -> list[Split]:
         encoded = self.tokenizer.encode_batch(list(words))
         starts = (sorted({start for start, _ in own.offsets} - {0}) for own in encoded)
-        return list(map(cut, words, starts))
+        return list(map(cut, words, starts, strict=True))
 
     def alternatives(self, words: Sequence[str], top: int) -> list[Alternatives]:
         return [[(split, 1.0)] for split in self.split(words)]

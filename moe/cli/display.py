@@ -1,7 +1,5 @@
 """Results as text for a terminal."""
 
-from __future__ import annotations
-
 import shutil
 import textwrap
 from itertools import groupby
@@ -95,7 +93,7 @@ def estimate(needs: MemoryEstimate) -> str:
         f"{readable(needs.backbone)}: {needs.parameters / 1e6:,.0f} million weights.",
         "GB for the weights alone, and in all to read a text of so many tokens:",
         "",
-        *("  ".join(map(str.rjust, row, widths)) for row in rows),
+        *("  ".join(map(str.rjust, row, widths, strict=True)) for row in rows),
         "",
         (cache if needs.cache else "") + f"The model is made for {needs.longest:,} tokens.",
         f"Python and its libraries take {needs.idle / 1e9:.1f} GB more"

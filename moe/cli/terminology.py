@@ -1,7 +1,5 @@
 """Proposals and verdicts as text for a terminal."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from experts.text.normalisation import readable

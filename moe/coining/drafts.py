@@ -45,7 +45,7 @@ def drafts(generator: Generator, definition: str, count: int) -> list[Draft]:
     for chosen, plural, chance in phrases(generator, shortlist, max(_PHRASES, count)):
         for filled in product(*(fillers(place, i == 0) for i, place in enumerate(chosen))):
             lexemes, chances = zip(*filled, strict=True)
-            found.append((chance + sum(chances), tuple(map(Part, lexemes, plural))))
+            found.append((chance + sum(chances), tuple(map(Part, lexemes, plural, strict=True))))
     said = {lexeme for token in shortlist.tokens for lexeme in token.lexemes}
     best: dict[tuple[str, ...], Draft] = {}
     for chance, parts in sorted(found, reverse=True):

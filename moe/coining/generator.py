@@ -30,14 +30,14 @@ class Generator(nn.Module):
     @classmethod
     def create(
         cls, config: CoiningConfig, lexicon: Lexicon, documents: Sequence[Document]
-    ) -> "Generator":
+    ) -> Generator:
         grammar = grammar_of(lexicon.lemmatiser)
         stock = Stock.learn(documents, grammar)
         common = (text for kind, text in stock.listed if kind != PROPER)
         return cls(config.width, grammar, stock, Pieces.learn(_segmenter(config, lexicon), common))
 
     @classmethod
-    def of(cls, arrays: Arrays, config: CoiningConfig, lexicon: Lexicon) -> "Generator":
+    def of(cls, arrays: Arrays, config: CoiningConfig, lexicon: Lexicon) -> Generator:
         pieces = Pieces(_segmenter(config, lexicon), sparse.unpack_strings(arrays["pieces"]))
         generator = cls(config.width, grammar_of(lexicon.lemmatiser), Stock.of(arrays), pieces)
         generator.load_state_dict({k: torch.tensor(arrays[k]) for k in generator.state_dict()})

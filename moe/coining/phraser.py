@@ -37,7 +37,7 @@ class Choices(NamedTuple):
     derived_from: Tensor
 
     @classmethod
-    def of(cls, shortlist: Shortlist) -> "Choices":
+    def of(cls, shortlist: Shortlist) -> Choices:
         return cls(
             torch.from_numpy(shortlist.token_features),
             torch.from_numpy(shortlist.features),

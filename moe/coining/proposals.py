@@ -68,7 +68,9 @@ class Coiner:
             proposals = self._proposals(definition, priors, found, meaning, weighed)
             return Answer(found.query, found.match, [*islice(proposals, top)])
 
-        return map(answer, read, self.search.answers(definitions, _FOUND, only, filters))
+        return map(
+            answer, read, self.search.answers(definitions, _FOUND, only, filters), strict=True
+        )
 
     def _finalists(self, definition: str, top: int, filters: Filters) -> dict[str, float]:
         """The drafts that are worth a pretrained expert's time, with their logits so far."""

@@ -44,7 +44,7 @@ class Pieces:
         self._splits: dict[str, Split] = {}
 
     @classmethod
-    def learn(cls, segmenter: Segmenter, words: Iterable[str]) -> "Pieces":
+    def learn(cls, segmenter: Segmenter, words: Iterable[str]) -> Pieces:
         uses = Counter(piece for split in cls(segmenter, {}).split([*words]) for piece in split)
         common = [piece for piece, count in uses.most_common(_MOST_KNOWN) if count > 1]
         return cls(segmenter, sparse.vocabulary([["<end>", "<unknown>", *common]]))

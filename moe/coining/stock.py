@@ -52,7 +52,7 @@ class Stock:
     named_terms: csr_array  # [entries, terms]
 
     @classmethod
-    def learn(cls, documents: Sequence[Document], grammar: Grammar) -> "Stock":
+    def learn(cls, documents: Sequence[Document], grammar: Grammar) -> Stock:
         rows: dict[str, list[list[str]]] = {name: [] for name in _MATRICES}
         for document in documents:
             for name, keys in _entry(document, grammar).items():
@@ -87,7 +87,7 @@ class Stock:
         return arrays
 
     @classmethod
-    def of(cls, arrays: Arrays) -> "Stock":
+    def of(cls, arrays: Arrays) -> Stock:
         numbers = {name: sparse.unpack_strings(arrays[name]) for name in _LISTS}
         matrices = {}
         for name in _MATRICES:

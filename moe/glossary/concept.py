@@ -81,7 +81,7 @@ class Concept:
         )
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Concept":
+    def from_dict(cls, stored: dict[str, Any]) -> Concept:
         """The inverse of `dataclasses.asdict` after a trip through JSON."""
         senses = []
         for sense in stored["senses"]:

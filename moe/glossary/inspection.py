@@ -16,7 +16,7 @@ class Inspection:
     notes: list[str]
 
     @classmethod
-    def of(cls, glossary: Glossary) -> "Inspection":
+    def of(cls, glossary: Glossary) -> Inspection:
         concepts = glossary.concepts
         contents = {
             "concepts": len(concepts),

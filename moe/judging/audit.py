@@ -28,7 +28,7 @@ class Audit:
     @classmethod
     def of(
         cls, judge: Judge, weights: Mapping[str, float] | None, only: Collection[str] | None
-    ) -> "Audit":
+    ) -> Audit:
         """A concept's names are judged against the first sentence of its first definition."""
         concepts, used = judge.usage.concepts, all_weights(weights)
         firsts = (Document.of(concept).senses[:1] for concept in concepts)
@@ -44,7 +44,7 @@ class Audit:
         return cls([concept.term for concept in concepts], judgements)
 
     @classmethod
-    def joined(cls, audits: Sequence["Audit"]) -> "Audit":
+    def joined(cls, audits: Sequence[Audit]) -> Audit:
         headwords = [headword for own in audits for headword in own.headwords]
         return cls(headwords, [judgement for own in audits for judgement in own.judgements])
 

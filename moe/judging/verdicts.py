@@ -29,7 +29,7 @@ class Judgement:
     results: list[Verdict]  # the best first
 
     @classmethod
-    def of(cls, definition: str, weights: dict[str, float], verdicts: list[Verdict]) -> "Judgement":
+    def of(cls, definition: str, weights: dict[str, float], verdicts: list[Verdict]) -> Judgement:
         return cls(definition, weights, sorted(verdicts, key=lambda verdict: -verdict.total))
 
     def to_dict(self) -> dict[str, Any]:

@@ -24,7 +24,7 @@ class Result:
     @classmethod
     def of(
         cls, concept: Concept, score: float, experts: dict[str, float], pair: str = ""
-    ) -> "Result":
+    ) -> Result:
         senses = [
             f"({sense.scope}) {sense.definition}" if sense.scope else sense.definition
             for sense in concept.senses

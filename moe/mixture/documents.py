@@ -14,7 +14,7 @@ class Document:
     descriptions: tuple[str, ...] = ()  # users' own wordings
 
     @classmethod
-    def of(cls, concept: Concept) -> "Document":
+    def of(cls, concept: Concept) -> Document:
         senses = (sentences(definition, concept.term) for definition in concept.definitions)
         scopes = "; ".join(dict.fromkeys(sense.scope for sense in concept.senses if sense.scope))
         return cls(concept.names, [s for s in senses if s], scopes, tuple(concept.descriptions))

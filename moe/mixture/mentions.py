@@ -23,7 +23,7 @@ class Mentions:
     contexts: list[str]  # the words around each concept's mentions, with the terms that cite it
 
     @classmethod
-    def of(cls, documents: Sequence[Document], lexicon: Lexicon) -> "Mentions":
+    def of(cls, documents: Sequence[Document], lexicon: Lexicon) -> Mentions:
         finder = _Finder(documents, lexicon)
         counts = np.zeros(len(documents), np.float32)
         passages: list[list[tuple[tuple[str, ...], int, int, int]]] = [[] for _ in documents]

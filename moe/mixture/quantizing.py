@@ -1,7 +1,5 @@
 """A trained mixture made smaller, and the texts that it can then no longer read."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast

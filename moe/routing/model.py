@@ -1,7 +1,5 @@
 """What a model folder holds: one pair, or several behind a switch."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property

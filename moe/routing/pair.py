@@ -1,7 +1,5 @@
 """A pair: the word and subword experts of one domain, with their index of its glossary."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property

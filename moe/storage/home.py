@@ -1,7 +1,5 @@
 """A model that is tied to its folder, which other programs may be editing too."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path

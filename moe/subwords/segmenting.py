@@ -1,7 +1,5 @@
 """The public segmenter: morphemes, or a vocabulary's tokens, of any text."""
 
-from __future__ import annotations
-
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """The public word vectors: learned by skip-gram, reconstructed, searched, exported and plotted."""
 
-from __future__ import annotations
-
 import io
 from collections import Counter
 from collections.abc import Sequence

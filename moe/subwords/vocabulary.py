@@ -1,7 +1,5 @@
 """The public subword vocabulary: BPE, WordPiece or Unigram, of a given size or VOLT's."""
 
-from __future__ import annotations
-
 import json
 import logging
 from dataclasses import asdict, dataclass

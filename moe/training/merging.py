@@ -40,7 +40,7 @@ class Input(NamedTuple):
     pair: Pair
 
     @classmethod
-    def open(cls, folder: Path) -> "Input":
+    def open(cls, folder: Path) -> Input:
         check_single(folder)
         return cls(str(folder), Home.open(folder).model.first)
 

@@ -1,7 +1,5 @@
 """From what a user asks `train` for to what each pair learns. Mistakes come out here, at once."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

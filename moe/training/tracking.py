@@ -34,7 +34,7 @@ class Tracker:
         if journal and journal.exists():
             self._steps |= json.loads(journal.read_bytes())
 
-    def of(self, pair: str, checkpoints: Path) -> "Tracker":
+    def of(self, pair: str, checkpoints: Path) -> Tracker:
         """The same run, with a pair's name before each key, and curves that outlast a kill."""
         prefix = f"{metric_name(pair)}/" if pair else ""
         return Tracker(self.run, prefix, checkpoints / "curves.json")

@@ -6,11 +6,11 @@ import torch
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-from experts.runtime import tokens as module
 from experts.runtime import exporting
+from experts.runtime import tokens as module
+from experts.runtime.files import Snapshot, arrays_in, content
 from experts.runtime.graph import Graph
 from experts.runtime.integers import in_integers
-from experts.runtime.files import Snapshot, arrays_in, content
 from experts.runtime.tokens import Tokens
 
 

@@ -20,7 +20,7 @@ class Node(NamedTuple):
     """A text, a list, or a mapping that may repeat a key."""
 
     text: str = ""
-    children: Sequence["Node"] = ()
+    children: Sequence[Node] = ()
     key: str | None = None  # its own, if its parent is a mapping
     line: int | None = None
 

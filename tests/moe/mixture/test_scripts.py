@@ -11,7 +11,7 @@ def test_terms_are_found_in_latin_letters(dictionary, scheme):
     wanted = [concept.term for concept in dictionary.concepts]
     answers = dictionary.find_all([uklatn.encode(term, scheme) for term in wanted], top=1)
     found = [answer.results[0].term for answer in answers]
-    assert sum(map(str.__eq__, found, wanted)) >= 0.98 * len(wanted)
+    assert sum(map(str.__eq__, found, wanted, strict=True)) >= 0.98 * len(wanted)
 
 
 def test_a_transliterated_description_answers_as_the_cyrillic_one(dictionary):
