@@ -1,6 +1,6 @@
 """Worked examples, over a glossary small enough to count by eye."""
 
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import pytest
 
@@ -26,7 +26,7 @@ def mark(lexicon):
     concepts = [Concept([term], [*map(Sense, "абв"[:count])]) for term, count in MEANINGS.items()]
     splits = {"ультрамікроскоп": ("ультра", "мікро", "скоп")}
     segmenters = {level: own.corrected(splits) for level, own in lexicon.segmenters.items()}
-    usage = Usage(concepts, type(lexicon)(**{**vars(lexicon), "segmenters": segmenters}))
+    usage = Usage(concepts, replace(lexicon, segmenters=segmenters))
     blank = {"ukrainian": True, "morphemes": [], "combined": [], "defining": set(), "cosine": 0.5}
     blank |= {"rivals": [], "own": (), "usage": usage}
     return lambda name, term="", **known: astuple(CRITERIA[name](Candidate(term, **blank | known)))
