@@ -7,7 +7,8 @@ would depend on the other texts. The other's kernels are slower than float32 on 
 from typing import Any
 
 import numpy as np
-from onnxscript import ir, rewriter
+import onnx_ir as ir
+from onnxscript import rewriter
 
 _LARGEST_INPUT, _ZERO = 127, 128
 _LARGEST_WEIGHT = 63  # AVX2 adds two products in 16 bits, which larger weights would overflow

@@ -6,7 +6,7 @@ Those that share the query's rarest words are added. A fixed sample stands in fo
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -81,7 +81,7 @@ class Shortlist:
     def __init__(self, mixture: Mixture, index: Index, starts: Mapping[str, Integers]) -> None:
         import faiss
 
-        self._nearest: Any = faiss.deserialize_index(index.shared[ARRAY])
+        self._nearest = cast(Any, faiss.deserialize_index(index.shared[ARRAY]))
         self._nearest.nprobe = max(1, round(_PROBED * self._nearest.nlist))
         self._mixture, self._starts, self._experts = mixture, starts, _pooling(mixture)
         self._places = {
