@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import psutil
-
 from experts.context.estimate import Estimator
 from experts.errors import ExpertError
 from experts.quantization.levels import BITS, Quantization
 from moe.errors import MoeError
+from moe.evaluation.idle import idle_bytes
 
 TOKENS = (1024, 2048, 4096, 8192, 16384, 32768)
 _MOST_TOKENS = 10**9
@@ -33,7 +32,7 @@ class MemoryEstimate:
     longest: int  # the text that the model is made for
     cache: str | None  # None for an encoder, which keeps none
     cache_bytes_a_token: int
-    idle: int  # this process, with its libraries and no model
+    idle: int  # a new process, with the libraries and no model
     memory: float | None
     tokens: list[int]
     levels: dict[str, LevelEstimate]
@@ -54,7 +53,7 @@ def estimate_memory(
     except ExpertError as error:
         raise MoeError(str(error)) from error
     lengths = list(tokens) or [n for n in TOKENS if n < model.longest] + [model.longest]
-    idle = psutil.Process().memory_info().rss
+    idle = idle_bytes()
 
     def at(level: Quantization | None) -> LevelEstimate:
         def total(count: int) -> int:

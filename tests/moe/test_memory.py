@@ -15,12 +15,27 @@ def test_what_fits_is_the_longest_text_within_the_memory(tmp_path):
     from transformers import LlamaConfig
 
     LlamaConfig(num_hidden_layers=8, max_position_embeddings=32768).save_pretrained(tmp_path)
-    found = ReverseDictionary.estimate(tmp_path, memory=5)
+    memory = 4 + ReverseDictionary.estimate(tmp_path).idle / 1e9
+    found = ReverseDictionary.estimate(tmp_path, memory=memory)
     longest = found.levels["q8"].longest
     within, past = ReverseDictionary.estimate(tmp_path, [longest, longest + 1]).levels["q8"].totals
-    assert within <= 5e9 - found.idle < past
+    assert within <= 4e9 < past
     assert found.levels["float32"].longest == 0
-    assert ReverseDictionary.estimate(tmp_path, cache="q4", memory=5).levels["q8"].longest == 32768
+    packed = ReverseDictionary.estimate(tmp_path, cache="q4", memory=memory)
+    assert 0 < longest < packed.levels["q8"].longest == 32768
+
+
+def test_what_the_caller_holds_does_not_change_what_fits(backbone):
+    before = ReverseDictionary.estimate(backbone, memory=2)
+    _held = b"x" * 50_000_000
+    assert ReverseDictionary.estimate(backbone, memory=2) == before
+    assert before.idle > 50_000_000
+
+
+def test_an_unwritable_cache_does_not_stop_an_estimate(backbone, write, monkeypatch):
+    monkeypatch.setenv("MOE_CACHE", str(write("a file, not a folder")))
+    monkeypatch.setattr("moe.evaluation.idle._PROBE", "print(123)")
+    assert ReverseDictionary.estimate(backbone).idle == 123
 
 
 def test_an_encoder_has_no_cache(backbone):
