@@ -20,6 +20,9 @@ from router.switch import Switch
 _QUERIES_AT_ONCE = 256
 # Every pair is sure of its own best answers, so the switch speaks louder than its odds warrant.
 _DECISIVE = 2.0
+# Among n concepts no standardised score passes √n, so a large pair's chance hit would beat a small
+# pair's best. Those below this size share a lift, which one gets when it has a match.
+_SMALL, _LIFT = 250, 2.0
 _KNOWN_ENOUGH = 0.5  # of a query's tokens; with fewer, it may be transliterated
 
 
@@ -29,6 +32,9 @@ class RoutedSearch(Finder):
     def __init__(self, pairs: Mapping[str, Pair], switch: Switch) -> None:
         self.pairs, self.switch, self._names = [*pairs.values()], switch, [*pairs]
         self._starts = [0, *accumulate(len(pair.concepts) for pair in self.pairs)]
+        sizes = np.diff(self._starts)
+        room = _SMALL / (sizes * max(1, int((sizes < _SMALL).sum())))
+        self._lifts = (_LIFT * np.log(room.clip(min=1))).tolist()
         super().__init__(
             [concept for pair in self.pairs for concept in pair.concepts],
             "uk" if any(pair.language == "uk" for pair in self.pairs) else "",
@@ -94,16 +100,22 @@ class RoutedSearch(Finder):
             if (asked := [*compress(queries, wanted)])
         }
         return (
-            self._joined({place: next(streams[place]) for place in streams if runs[place]}, priors)
-            for priors, runs in zip(routed.tolist(), picked.tolist(), strict=True)
+            self._joined(query, {at: next(streams[at]) for at in streams if runs[at]}, priors)
+            for query, priors, runs in zip(queries, routed.tolist(), picked.tolist(), strict=True)
         )
 
-    def _joined(self, found: Mapping[int, Ranking], priors: Sequence[float]) -> Ranking:
+    def _lift(self, place: int, query: str) -> float:
+        """A small pair finds a match too easily, so it must also know a word of the query."""
+        lift: float = self._lifts[place]
+        return lift if lift and switch_input([query], [self.pairs[place].tokens])[0].any() else 0.0
+
+    def _joined(self, query: str, found: Mapping[int, Ranking], priors: Sequence[float]) -> Ranking:
         """Scores are standardised, so those of a wrong pair stand out less from their mean."""
         logits = np.full(len(self.concepts), -np.inf, np.float32)
         rest = -np.inf
-        for place, (own, _, _, others) in found.items():
+        for place, (own, near, _, others) in found.items():
             prior = _DECISIVE * priors[place] - log(len(own))  # of each of its concepts
+            prior += self._lift(place, query) if near else 0
             logits[self._starts[place] : self._starts[place + 1]] = own + prior
             rest = np.logaddexp(rest, others + prior)
 

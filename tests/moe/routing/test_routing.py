@@ -180,3 +180,15 @@ def test_the_commands_join_show_and_take_out_pairs(moe, routed_folder, model_fol
     ]:
         code, _, said = moe(*arguments)
         assert code == 1 and message in said
+
+
+def test_a_tiny_pair_wins_its_own_queries_and_no_others(model_folder, dictionary, write, tmp_path):
+    two = write("сова – птах, що полює вночі\nдятел – птах, що довбає дерево", "birds.txt")
+    own = {"coining.enabled": False}
+    model = ReverseDictionary.train(
+        two, tmp_path / "m", overrides=own, parent=model_folder, route_by="glossary"
+    )
+    assert first(model.find("птах, який полює на світло")) == ("birds", "сова")
+    typos = [c.term[:3] + c.term[4:] for c in dictionary.concepts[:60] if len(c.term) > 7]
+    others = [*typos, ASKED["sample"][0], "прилад, що вимірює тиск"]
+    assert {first(answer)[0] for answer in model.find_all(others)} == {"sample"}
