@@ -92,9 +92,12 @@ def train_expert(
             save_checkpoint(checkpoint, step + 1, adam, finished)
             tracker.save()
             saved = time.monotonic()
-    accelerator.free_memory()
-    if is_sharded(accelerator) and isinstance(encoder, PretrainedEncoder):
-        encoder.to(accelerator.device if accelerator.is_main_process else "cpu")
+    adam.state.clear()  # the accelerator keeps its optimisers
+    adam.param_groups.clear()
+    if isinstance(encoder, PretrainedEncoder):
+        accelerator.free_memory()  # collects garbage, which can outlast a small expert's training
+        if is_sharded(accelerator):
+            encoder.to(accelerator.device if accelerator.is_main_process else "cpu")
     encoder.finish()
 
 
