@@ -1,15 +1,17 @@
 """An exported network, run by onnxruntime."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import batched
 from typing import Any
 
 import numpy as np
 
 from experts.matching.sparse import Floats
 from experts.runtime.files import Content
+from experts.runtime.threads import cores
 
 GRAPH = "runtime.onnx"
 _TOKENS_AT_ONCE = 512
@@ -28,8 +30,8 @@ class Graph:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
-        threads = os.environ.get("OMP_NUM_THREADS", "")
-        options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+        # This counts one caller. The last core is for the other experts, or for a second caller.
+        options.intra_op_num_threads = max(1, cores() - 1)
         # Waiting threads would spin on the cores that the other experts are using.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         return onnxruntime.InferenceSession(bytes(self.stored), options, ["CPUExecutionProvider"])
@@ -45,9 +47,16 @@ class Graph:
         for row, length in enumerate(lengths):
             groups[length].append(row)
         groups.pop(0, None)
-        for length, rows in groups.items():
-            size = max(1, _TOKENS_AT_ONCE // length)
-            for start in range(0, len(rows), size):
-                own = rows[start : start + size]
-                (found[own],) = self._session.run(None, inputs(own, length))
+        parts = [
+            [*rows]
+            for length in sorted(groups, reverse=True)
+            for rows in batched(groups[length], max(1, _TOKENS_AT_ONCE // length), strict=False)
+        ]
+
+        def run(rows: list[int]) -> None:
+            (found[rows],) = session.run(None, inputs(rows, lengths[rows[0]]))
+
+        session = self._session
+        with ThreadPoolExecutor(min(2, cores())) as callers:
+            list((callers.map if len(parts) > 1 else map)(run, parts))
         return found

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -16,6 +17,7 @@ from experts.matching.postings import Integers
 from experts.matching.selection import Selection
 from experts.matching.sparse import Floats
 from experts.runtime.runners import PretrainedRunner
+from experts.runtime.threads import cores, one_blas_thread
 from experts.text.normalisation import words
 from moe.glossary.names import NameTable
 from moe.mixture.gate_tokens import gate_tokens
@@ -26,6 +28,7 @@ from router.router import standardise
 
 _CELLS_AT_ONCE = 4_000_000  # queries x channels x concepts
 _FULL_LIFT_FROM = 100  # concepts; among fewer, standardised scores are too small to outweigh it
+_WORTH_A_THREAD = 2000  # concepts; with fewer, most of a small expert's time is Python's
 _ALONE = 2.2  # the weight of the pretrained experts when they answer without the others
 
 
@@ -38,6 +41,13 @@ class Scores:
     overlap: Floats  # [queries]: the same by the lexical matchers alone; NaN if none of them ran
     concepts: Integers | None = None  # that were scored, if not all
     rest: float = -np.inf  # the logit of all the others together
+
+
+def _apart(mixture: Mixture, concepts: int) -> list[str]:
+    """The experts for a second thread: exported backbones, or else half of the small ones."""
+    runners = {name: own.runner for name, own in dense_experts(mixture).items() if own.runner}
+    deep = [name for name, own in runners.items() if isinstance(own, PretrainedRunner)]
+    return deep or ([*runners][::2] if concepts >= _WORTH_A_THREAD and cores() > 1 else [])
 
 
 class Scorer:
@@ -64,11 +74,8 @@ class Scorer:
         configs = mixture.config.experts
         self._pretrained = np.array([isinstance(own, PretrainedConfig) for own in configs.values()])
         self.multilingual = bool(self._pretrained.any())
-        self._apart = [
-            name
-            for name, own in dense_experts(mixture).items()
-            if isinstance(own.runner, PretrainedRunner)
-        ]
+        self._apart = _apart(mixture, len(self.popularity))
+        self._sharing_cores = one_blas_thread if self._apart else nullcontext
         of_definitions = np.array(
             [
                 s.weight > 0 and field_of(s.channel) != "name" and "covered" not in s.channel
@@ -114,12 +121,11 @@ class Scorer:
                     if slot.expert == name:
                         raw[rows, place] = best[slot.channel]
 
-        # An exported backbone needs no Python, so it runs on other cores than the rest.
         with ThreadPoolExecutor(1) as thread:
-            deep = thread.map(run, self._apart)
+            apart = thread.map(run, self._apart)
             for name in (name for name in wanted if name not in self._apart):
                 run(name)
-            list(deep)
+            list(apart)
         return raw
 
     def _standardised(
@@ -140,15 +146,27 @@ class Scorer:
 
         Experts trained from scratch know no `foreign` language, so pretrained ones answer it alone.
         """
-        gates = self._gates(queries, only, foreign)
-        return self._fused(queries, gates, *self.channels(queries, gates > 0), priors=only is None)
+        with self._sharing_cores():
+            gates = self._gates(queries, only, foreign)
+            channels, peaks = self.channels(queries, gates > 0)
+            return self._fused(queries, gates, channels, peaks, priors=only is None)
 
     def likely(
         self, queries: Sequence[str], foreign: Sequence[bool], named: Iterable[int] = ()
     ) -> Scores:
         """For one of `batches`: the scores of its shortlist and of the `named`, or else of all."""
-        if not (shortlist := self.shortlist):
+        if not self.shortlist:
             return self.score(queries, None, foreign)
+        with self._sharing_cores():
+            return self._shortlisted(self.shortlist, queries, foreign, named)
+
+    def _shortlisted(
+        self,
+        shortlist: Shortlist,
+        queries: Sequence[str],
+        foreign: Sequence[bool],
+        named: Iterable[int],
+    ) -> Scores:
         (query,), gates = queries, self._gates(queries, None, foreign)
         sample, sampled = shortlist.sample.concepts, self._raw(queries, gates > 0, shortlist.sample)
         chosen = shortlist.candidates(query, gates[0], sampled[0], named)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 from safetensors.numpy import save_file
+from threadpoolctl import threadpool_info, threadpool_limits
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from experts.runtime import exporting
@@ -11,6 +12,7 @@ from experts.runtime import tokens as module
 from experts.runtime.files import Snapshot, arrays_in, content
 from experts.runtime.graph import Graph
 from experts.runtime.integers import in_integers
+from experts.runtime.threads import one_blas_thread
 from experts.runtime.tokens import Tokens
 
 
@@ -72,3 +74,19 @@ def test_integer_products_do_not_overflow_and_round_each_token_alone():
     texts = np.float32([1e-3, 0, 1, -40])[:, None, None] * np.ones((4, 3, 64), np.float32)
     found = Graph(exported.SerializeToString())([3] * 4, lambda at, _: {"vectors": texts[at]}, 8)
     np.testing.assert_allclose(found, network(torch.tensor(texts)).detach(), atol=1e-4, rtol=1e-4)
+
+
+def test_numpy_gets_its_threads_back_when_the_last_answer_ends():
+    def threads():
+        (own,) = (own for own in threadpool_info() if "numpy" in own["filepath"])
+        return own["num_threads"]
+
+    if not any("numpy" in own["filepath"] for own in threadpool_info()):
+        pytest.skip("this numpy has no BLAS of its own")
+    first, second = one_blas_thread(), one_blas_thread()
+    with threadpool_limits(2, "blas"):
+        first.__enter__()
+        with second:
+            first.__exit__(None, None, None)
+            assert threads() == 1
+        assert threads() == 2

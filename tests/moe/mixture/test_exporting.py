@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -36,6 +37,31 @@ def test_a_runner_gives_its_encoder_s_vectors_alone_and_in_a_batch(exported, nam
     assert found == pytest.approx(expert.encoder.embed(TEXTS).numpy(), abs=error)
     for text, vector in zip(TEXTS, found, strict=True):
         assert expert.embed([text])[0] == pytest.approx(vector, abs=1e-5)
+
+
+def test_two_callers_give_a_batch_the_vectors_of_one(exported, sample, monkeypatch):
+    runner = ReverseDictionary.load(exported).mixture.experts["lm"].runner
+    texts = [concept.definitions[0] for concept in sample.concepts[:60]]
+    monkeypatch.setattr("experts.runtime.graph.cores", lambda: 1)
+    alone = runner.embed(texts)
+    monkeypatch.setattr("experts.runtime.graph.cores", lambda: 2)
+    assert (runner.embed(texts) == alone).all() and alone.any(1).all()
+
+
+def test_small_experts_answer_alike_on_two_threads(exported, monkeypatch):
+    def answers():
+        model, threads = ReverseDictionary.load(exported), set()
+        matchers = model._model.first.search.scorer.matchers
+        for name, own in matchers.items():
+            matchers[name] = lambda *a, own=own: threads.add(threading.get_ident()) or own(*a)
+        return [*model.find_all(TEXTS[3:], experts=["word", "morpheme"])], len(threads)
+
+    monkeypatch.setattr("moe.mixture.scoring.PretrainedRunner", type(None))  # as if it had none
+    expected, threads = answers()
+    assert threads == 1
+    monkeypatch.setattr("moe.mixture.scoring.cores", lambda: 2)
+    monkeypatch.setattr("moe.mixture.scoring._WORTH_A_THREAD", 1)
+    assert answers() == (expected, 2)
 
 
 def test_answering_imports_no_training_library_and_reports_to_no_one(exported, tmp_path):
