@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from statistics import median
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from moe.glossary.loading import read_glossary
 
 Search = Callable[[Sequence[str]], object]
 
-_SINGLE_QUERIES, _BATCH, _PROCESS_RUNS = 200, 1000, 3
+_SINGLE_QUERIES, _BATCH, _PROCESS_RUNS, _ROUNDS = 200, 1000, 3, 3
 # A system of the Descriptions table, and those that it needs the time of.
 _CHARTED = {
     "BM25 on lemmas": ["bm25s"],
@@ -99,17 +99,22 @@ def asked(task: Task) -> tuple[list[str], list[str]]:
 
 
 def measure() -> None:
-    task, results = descriptions(), dict[str, dict[str, Any]]()
+    task, timers = descriptions(), dict[str, Callable[..., dict[str, float]]]()
     queries = asked(task)
     for size, glossary in {"sample": read_glossary("sample"), "physics": task.indexed}.items():
         for preset in task.presets:
             folder = over_the_sample(task, preset) if size == "sample" else trained(task, preset)
-            results[f"{size}: Morphemoe {preset}"] = time_model(folder, *queries)
+            timers[f"{size}: Morphemoe {preset}"] = partial(time_model, folder)
         for name in SEARCHERS:
-            results[f"{size}: {name}"] = time_peer(
-                name, peer_folder(name, size, glossary), *queries
-            )
-    save_results("speed", {"systems": results, "help": time_process("-m", "moe", "--help")})
+            timers[f"{size}: {name}"] = partial(time_peer, name, peer_folder(name, size, glossary))
+    # The systems take turns, so that a slow minute of the machine decides no comparison.
+    rounds = [{name: timer(*queries) for name, timer in timers.items()} for _ in range(_ROUNDS)]
+    results = {
+        name: {key: median(own[name][key] for own in rounds) for key in figures}
+        for name, figures in rounds[0].items()
+    }
+    helping = time_process("-m", "moe", "--help")
+    save_results("speed", {"systems": results, "help": helping, "rounds": rounds})
     header = [
         "One query, ms",
         "95th percentile",
