@@ -27,6 +27,7 @@ from moe.mixture.shortlist import ARRAY, Shortlist
 from router.router import standardise
 
 _CELLS_AT_ONCE = 4_000_000  # queries x channels x concepts
+_FEWEST_AT_ONCE = 8  # queries, which share one reading of the index
 _FULL_LIFT_FROM = 100  # concepts; among fewer, standardised scores are too small to outweigh it
 _WORTH_A_THREAD = 2000  # concepts; with fewer, most of a small expert's time is Python's
 _ALONE = 2.2  # the weight of the pretrained experts when they answer without the others
@@ -89,7 +90,7 @@ class Scorer:
     def batches(self, count: int) -> Iterator[slice]:
         """Slices of queries whose scores fit in a bounded amount of memory."""
         cells = len(self.slots) * len(self.popularity)
-        size = 1 if self.shortlist else max(1, _CELLS_AT_ONCE // cells)
+        size = 1 if self.shortlist else max(_FEWEST_AT_ONCE, _CELLS_AT_ONCE // cells)
         return (slice(start, start + size) for start in range(0, count, size))
 
     def gate_input(self, queries: Sequence[str]) -> tuple[NDArray[np.int64], Floats]:
