@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from benchmarks.domains import systems
 from benchmarks.domains.glossaries import domains
@@ -20,13 +21,13 @@ from moe.storage.manifest import folder_bytes
 System = Mapping[str, ReverseDictionary]  # the model that answers each domain
 
 
+def at_1_and_10(ranks: ArrayLike) -> list[float]:
+    return [round(float((np.asarray(ranks) <= k).mean()), 4) for k in (1, 10)]
+
+
 def accuracy(model: ReverseDictionary, task: Task) -> dict[str, list[float]]:
-    """At 1 and at 10."""
     ranks = np.array(model.evaluate(task.queries).ranks)
-    return {
-        subset: [round(float((ranks[rows] <= k).mean()), 4) for k in (1, 10)]
-        for subset, rows in task.reported.items()
-    }
+    return {subset: at_1_and_10(ranks[rows]) for subset, rows in task.reported.items()}
 
 
 def latencies(models: Mapping[str, System]) -> dict[str, dict[str, float]]:

@@ -4,6 +4,7 @@ Each English domain in turn gives small glossaries, drawn around the answers to 
 """
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +12,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.domains import systems
+from benchmarks.domains.combining import at_1_and_10
 from benchmarks.domains.glossaries import domains
 from benchmarks.reporting import print_table, save_results, share
 from benchmarks.tasks import Task
@@ -33,39 +35,32 @@ def drawn(task: Task, size: int) -> Iterator[tuple[Glossary, list[Labelled]]]:
         yield glossary, [task.queries[row] for row in asked]
 
 
-def measure(size: int) -> dict[str, list[int]]:
-    """The ranks of the small pairs' queries, and of the other English domains'."""
+def measure() -> dict[int, dict[str, list[int]]]:
+    """For each size, the ranks of the small pairs' queries and of the other English domains'."""
     folders = systems.separate("fast")
     english = {name: task for name, task in domains().items() if task.language == "en"}
-    ranks: dict[str, list[int]] = {}
+    ranks: dict[int, dict[str, list[int]]] = {size: defaultdict(list) for size in _DRAWS}
     for name, task in english.items():
         large = [folder for other, folder in folders.items() if other != name]
         others = [q for own in english.values() if own is not task for q in own.queries[1::2]]
         before = ReverseDictionary.route(large).evaluate(others).ranks
-        for glossary, queries in drawn(task, size):
-            with TemporaryDirectory() as scratch:
-                folder = Path(scratch) / "small"
-                alone = ReverseDictionary.train(glossary, folder, "fast", _PLAIN)
-                routed = ReverseDictionary.route([*large, folder])
-                found = {
-                    "alone": alone.evaluate(queries).ranks,
-                    "routed": routed.evaluate(queries).ranks,
-                    "others, before": before,
-                    "others, after": routed.evaluate(others).ranks,
-                }
-            for key, own in found.items():
-                ranks.setdefault(key, []).extend(own)
+        for size, found in ranks.items():
+            for glossary, queries in drawn(task, size):
+                with TemporaryDirectory() as scratch:
+                    folder = Path(scratch) / "small"
+                    alone = ReverseDictionary.train(glossary, folder, "fast", _PLAIN)
+                    routed = ReverseDictionary.route([*large, folder])
+                    found["alone"] += alone.evaluate(queries).ranks
+                    found["routed"] += routed.evaluate(queries).ranks
+                    found["others, before"] += before
+                    found["others, after"] += routed.evaluate(others).ranks
     return ranks
 
 
 def main() -> None:
     results, rows = {}, []
-    for size in _DRAWS:
-        ranks = measure(size)
-        found = {
-            key: [round(float((np.array(own) <= k).mean()), 4) for k in (1, 10)]
-            for key, own in ranks.items()
-        }
+    for size, ranks in measure().items():
+        found = {key: at_1_and_10(own) for key, own in ranks.items()}
         results[str(size)] = {"queries": len(ranks["alone"]), "at 1 and 10": found}
         cells = (" / ".join(map(share, own)) for own in found.values())
         rows.append([str(size), str(len(ranks["alone"])), *cells])
